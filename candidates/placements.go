@@ -1,0 +1,125 @@
+// Package candidates places operators and connects them: it expands one
+// operator into a candidate per placement, derives the admissible edges, and
+// finds the candidates that another one dominates.
+package candidates
+
+import (
+	"slices"
+
+	"github.com/planselect/planselect/memo"
+)
+
+// Deployment says which placements an engine has.
+type Deployment struct {
+	// Ingestion is set if the engine can compute as data arrives.
+	Ingestion bool
+	// Pipeline is the pipeline of the ingestion-time placements.
+	Pipeline string
+	// ResultsRetained is set if query-time results can outlive an evaluation.
+	ResultsRetained bool
+}
+
+// Place adds a candidate for every placement of the deployment that price
+// accepts, and returns those added. price gets a copy of c with the placement
+// set, and fills in its figures. Shared placements depend on the queries, so
+// [Share] adds them last.
+func Place(b *memo.Builder, d Deployment, c memo.Candidate, price func(*memo.Candidate) bool) []memo.CandidateID {
+	placements := []memo.Placement{{}}
+	if d.ResultsRetained {
+		placements = append(placements, memo.Placement{Materialization: memo.Kept})
+	}
+	if d.Ingestion {
+		placements = append(placements,
+			memo.Placement{Timing: memo.IngestionTime, Pipeline: d.Pipeline},
+			memo.Placement{Timing: memo.IngestionTime, Materialization: memo.Kept, Pipeline: d.Pipeline})
+	}
+	var added []memo.CandidateID
+	for _, p := range placements {
+		if placed := withPlacement(c, p); price(&placed) {
+			added = append(added, b.Add(placed))
+		}
+	}
+	return added
+}
+
+// Share adds a shared variant of each unmaterialized query-time candidate that
+// two queries of one schedule group reach. Call it once the builder holds all
+// other candidates and all queries. price gets the variant, and may change its
+// figures or refuse it; a nil price accepts it as it is. An error is left for
+// [memo.Builder.Freeze] to report.
+func Share(b *memo.Builder, price func(*memo.Candidate) bool) {
+	m, err := b.Freeze()
+	if err != nil {
+		return
+	}
+	offered := make([]bool, m.NumCandidates())
+	for schedule, groups := range Contested(m) {
+		for _, g := range groups {
+			for _, id := range m.Members(g) {
+				c := m.Candidate(id)
+				offered[id] = offered[id] || c.Placement == memo.Placement{} && schedule.Aligned(c.Alignment)
+			}
+		}
+	}
+	for id, ok := range offered {
+		if !ok {
+			continue
+		}
+		shared := withPlacement(*m.Candidate(memo.CandidateID(id)), memo.Placement{Materialization: memo.Shared})
+		if price == nil || price(&shared) {
+			b.Add(shared)
+		}
+	}
+}
+
+func withPlacement(c memo.Candidate, p memo.Placement) memo.Candidate {
+	c.Placement, c.Inputs = p, slices.Clone(c.Inputs)
+	return c
+}
+
+// Contested returns, for each schedule group, the groups that two or more of
+// its queries can reach within an evaluation, in order.
+func Contested(m *memo.Memo) map[memo.Schedule][]memo.GroupID {
+	bySchedule := map[memo.Schedule][]memo.QueryID{}
+	for q := range memo.QueryID(m.NumQueries()) {
+		s := m.Query(q).Schedule
+		bySchedule[s] = append(bySchedule[s], q)
+	}
+	contested := map[memo.Schedule][]memo.GroupID{}
+	for schedule, queries := range bySchedule {
+		if len(queries) > 1 {
+			contested[schedule] = reachedTwice(m, schedule, queries)
+		}
+	}
+	return contested
+}
+
+func reachedTwice(m *memo.Memo, schedule memo.Schedule, queries []memo.QueryID) []memo.GroupID {
+	const several = memo.QueryID(-1)
+	reachedBy := map[memo.GroupID]memo.QueryID{}
+	var groups []memo.GroupID
+	for _, q := range queries {
+		for stack := []memo.GroupID{m.Query(q).Root}; len(stack) > 0; {
+			g := stack[len(stack)-1]
+			stack = stack[:len(stack)-1]
+			switch by, seen := reachedBy[g]; {
+			case !seen:
+				reachedBy[g] = q
+			case by == q || by == several:
+				continue
+			default:
+				reachedBy[g], groups = several, append(groups, g)
+			}
+			for _, id := range m.Members(g) {
+				c := m.Candidate(id)
+				if c.Placement.Timing == memo.QueryTime && c.Placement.Materialization != memo.Kept && schedule.Aligned(c.Alignment) {
+					for i := range c.Inputs {
+						stack = append(stack, c.Inputs[i].Group)
+					}
+				}
+			}
+		}
+	}
+	slices.Sort(groups)
+	return groups
+}

@@ -1,0 +1,146 @@
+package memo
+
+import (
+	"math"
+	"time"
+)
+
+// CandidateID numbers the candidates of a memo from 0.
+type CandidateID int32
+
+// Candidate is one way to compute a group. Its identity is the group, the
+// expression (Op, and each input's group, requirement and keep), the
+// properties and the placement.
+type Candidate struct {
+	Group GroupID
+	// Op names the operator with its arguments, as in "limit 5".
+	Op         string
+	Inputs     []Input
+	Properties Properties
+	Placement  Placement
+	// Alignment, if set, must divide the interval, phase and step of every
+	// scheduled context that reads the candidate.
+	Alignment time.Duration
+
+	// Cost is paid per execution. Kept and ingestion contexts execute at
+	// rate 1, so there it is the cost of one second of data.
+	Cost float64
+	// Latency counts towards a query's bound if the candidate runs at query time.
+	Latency time.Duration
+	// Bytes is the size of the output, by which edges are priced.
+	Bytes float64
+	// Storage prices the results of a kept candidate.
+	Storage Storage
+
+	// Guarantees is empty for an exact candidate. Each entry holds on its own,
+	// so a sketch can state several points of its (ε, δ) curve.
+	Guarantees []Accuracy
+	// Readers restricts which queries depend on a shared or kept candidate.
+	Readers Readers
+	// Payload is the caller's own, for rebuilding its tree from a plan.
+	Payload any
+}
+
+// Storage prices kept results. A kept run holds BytesPerSecond for each second
+// of the longest keep that a reader needs, and pays Price per byte and second.
+type Storage struct {
+	BytesPerSecond float64
+	Price          float64
+}
+
+// Readers constrains the distinct queries that depend on a run of a candidate.
+type Readers struct {
+	// Only, if not empty, lists the queries that may.
+	Only []QueryID
+	// NotBoth lists pairs of which at most one may.
+	NotBoth [][2]QueryID
+	// AtLeast is the fewest queries for which the run may exist.
+	AtLeast int
+}
+
+// IsZero reports whether r constrains nothing.
+func (r Readers) IsZero() bool { return len(r.Only) == 0 && len(r.NotBoth) == 0 && r.AtLeast <= 1 }
+
+// Input is one operand of a candidate. Any other candidate of Group that
+// satisfies Require, in a compatible placement, may supply it.
+type Input struct {
+	Group   GroupID
+	Require Requirement
+	// Keep is how far back the input reads. If set, only a kept producer will
+	// do. The reading context adds its span.
+	Keep time.Duration
+	// Passes lists the errors that the operator carries to its output without
+	// enlarging them. With none, all that lies under the input must be exact.
+	Passes []ErrorMetric
+	// Edge is the price of reading a producer that no override matches.
+	Edge EdgePrice
+	// Overrides price particular producers. The first match applies.
+	Overrides []EdgeOverride
+}
+
+// EdgePrice is what one execution pays to read a producer: a fixed part and a
+// part per byte of the producer's output.
+type EdgePrice struct {
+	Cost           float64
+	CostPerByte    float64
+	Latency        time.Duration
+	SecondsPerByte float64
+}
+
+// EdgeOverride prices the producers that satisfy When.
+type EdgeOverride struct {
+	When  Requirement
+	Price EdgePrice
+}
+
+// Read returns the cost per execution and the latency of reading producer.
+func (in *Input) Read(producer *Candidate) (cost float64, latency time.Duration) {
+	price := in.Edge
+	for i := range in.Overrides {
+		if producer.Properties.Satisfies(in.Overrides[i].When) {
+			price = in.Overrides[i].Price
+			break
+		}
+	}
+	transfer := min(math.Round(price.SecondsPerByte*producer.Bytes*float64(time.Second)), float64(MaxDuration))
+	return price.Cost + price.CostPerByte*producer.Bytes, price.Latency + time.Duration(transfer)
+}
+
+// Placement says when a candidate runs and how long its result lives. The zero
+// value runs at query time and is not materialized.
+type Placement struct {
+	Timing          Timing
+	Materialization Materialization
+	// Pipeline names the ingestion pipeline. Kept candidates of one pipeline
+	// share their unmaterialized inputs. It is empty at query time.
+	Pipeline string
+}
+
+// Timing says when a candidate runs.
+type Timing uint8
+
+// The timings.
+const (
+	QueryTime Timing = iota
+	IngestionTime
+)
+
+// String returns "query" or "ingestion".
+func (t Timing) String() string { return enumName(t, "query", "ingestion") }
+
+// Materialization says how long a result lives.
+type Materialization uint8
+
+// The materializations.
+const (
+	// Unmaterialized results serve their own context only.
+	Unmaterialized Materialization = iota
+	// Shared results serve all queries of one schedule within an evaluation.
+	// They exist at query time only.
+	Shared
+	// Kept results outlive the evaluation and serve everyone.
+	Kept
+)
+
+// String returns "none", "shared" or "kept".
+func (m Materialization) String() string { return enumName(m, "none", "shared", "kept") }

@@ -1,0 +1,52 @@
+package selection
+
+import (
+	"time"
+
+	"github.com/planselect/planselect/memo"
+	"github.com/planselect/planselect/milp"
+)
+
+// Options tunes [Select]. The zero value proves the optimum on all cores,
+// however long that takes.
+type Options struct {
+	Model  milp.Formulation
+	Solver Solver
+	// Workers is the number of parts solved at once. It defaults to GOMAXPROCS
+	// and does not change the plan.
+	Workers int
+	// TimeLimit, if set, ends the search with the best plan and bound so far.
+	TimeLimit time.Duration
+	// Require lists candidates that the plan must use.
+	Require []Use
+	// Progress, if set, is called as the search advances, one call at a time
+	// and never after Select returns.
+	Progress func(Progress)
+}
+
+// Solver says what solves the parts that bounds alone do not settle.
+type Solver uint8
+
+const (
+	// Auto uses HiGHS if it is installed, and is Builtin otherwise.
+	Auto Solver = iota
+	// Builtin stops at the plan of a local search and the bound of dual ascent.
+	Builtin
+	// Greedy stops at the first plan, with no search. It is a baseline.
+	Greedy
+)
+
+// Use requires that Query depend on a run of Candidate.
+type Use struct {
+	Query     memo.QueryID
+	Candidate memo.CandidateID
+}
+
+// Progress is the state of a search.
+type Progress struct {
+	PartsDone int
+	Parts     int
+	// Cost is +Inf until every part has a plan.
+	Cost  float64
+	Bound float64
+}
