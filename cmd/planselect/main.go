@@ -1,0 +1,85 @@
+// Command planselect picks the cheapest joint plan for many recurring queries.
+//
+// Each command is one type in one file. Its fields are its flags, Help gives an
+// example, and Run may ask for a context.Context, which Ctrl-C cancels, and the
+// [streams]. The error that Run returns picks the exit code: see [exitCode].
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/alecthomas/kong"
+
+	"github.com/planselect/planselect/selection"
+)
+
+type commands struct {
+	Version versionCmd `cmd:"" help:"Print the version, and which HiGHS was found."`
+}
+
+// streams are a command's standard streams. Results go to stdout, and all else
+// to stderr.
+type streams struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+}
+
+// warn prints one line to stderr.
+func (s streams) warn(format string, args ...any) {
+	fmt.Fprintf(s.stderr, "planselect: "+format+"\n", args...)
+}
+
+const (
+	exitOK         = 0
+	exitFailure    = 1
+	exitUsage      = 2
+	exitInfeasible = 3
+	exitNotProved  = 4
+)
+
+var errNotProved = errors.New("the plan is valid but not proved optimal")
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	// After the first signal, a second one ends the program at once.
+	context.AfterFunc(ctx, stop)
+	os.Exit(run(ctx, os.Args[1:], streams{os.Stdin, os.Stdout, os.Stderr}))
+}
+
+func run(ctx context.Context, args []string, std streams) int {
+	parser := kong.Must(&commands{},
+		kong.Name("planselect"),
+		kong.Description("Pick the cheapest joint plan for many recurring queries, and prove it optimal."),
+		kong.Writers(std.stdout, std.stderr),
+		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}),
+		kong.BindTo(ctx, (*context.Context)(nil)),
+		kong.Bind(std))
+	command, err := parser.Parse(args)
+	if err != nil {
+		std.warn("%v\nRun \"planselect --help\" for usage.", err)
+		return exitUsage
+	}
+	if err := command.Run(); err != nil {
+		std.warn("%v", err)
+		return exitCode(err)
+	}
+	return exitOK
+}
+
+// exitCode classifies what Run returned. A command reports bad flags from a
+// Validate method instead, which makes them a usage error.
+func exitCode(err error) int {
+	if _, ok := errors.AsType[*selection.Conflict](err); ok {
+		return exitInfeasible
+	}
+	if errors.Is(err, errNotProved) {
+		return exitNotProved
+	}
+	return exitFailure
+}
