@@ -1,0 +1,220 @@
+package highs
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+)
+
+// Solve solves p to optimality, silently and on one thread. When ctx ends it
+// returns at once with the status Stopped, and HiGHS winds down behind it.
+func (l *Library) Solve(ctx context.Context, p *Problem, o Options) (Solution, error) {
+	s, err := l.Open(p)
+	if err != nil {
+		return nothing(), err
+	}
+	defer s.Close()
+	return s.Solve(ctx, o)
+}
+
+// Session holds a problem that is changed and solved repeatedly. An LP starts
+// from the basis of the solve before. A Session is for one goroutine, and after
+// a solve has stopped it can only be closed.
+type Session struct {
+	api           *api
+	h             instance
+	columns, rows int
+	integer       bool
+	bounded       bool
+	// abandoned is closed when a run that nobody waits for has ended.
+	abandoned chan struct{}
+}
+
+var errStopped = errors.New("highs: the session was stopped")
+
+// settings makes "optimal" mean optimal: the default gaps are 1e-4 and 1e-6.
+var settings = [][2]string{
+	{"output_flag", "false"},
+	{"threads", "1"},
+	{"mip_rel_gap", "0"},
+	{"mip_abs_gap", "0"},
+	{"mip_feasibility_tolerance", "1e-9"},
+	{"primal_feasibility_tolerance", "1e-9"},
+}
+
+// Open copies p into a new session, which the caller must close.
+func (l *Library) Open(p *Problem) (*Session, error) {
+	if err := p.check(); err != nil {
+		return nil, err
+	}
+	s := &Session{api: &l.api, h: l.create(), columns: len(p.Cost), rows: len(p.RowLower),
+		integer: slices.Contains(p.Integer, true), bounded: p.boundedBelow()}
+	if err := s.pass(p); err != nil {
+		s.Close()
+		return nil, err
+	}
+	return s, nil
+}
+
+func (s *Session) pass(p *Problem) error {
+	for _, setting := range settings {
+		if s.api.setOption(s.h, setting[0], setting[1]) == statusError {
+			return fmt.Errorf("highs: option %s was refused", setting[0])
+		}
+	}
+	// This heuristic triples the time of a small MIP. Older versions lack it.
+	s.api.setOption(s.h, "mip_heuristic_run_feasibility_jump", "false")
+
+	var integrality []int32
+	if s.integer {
+		integrality = make([]int32, s.columns)
+		for j, integer := range p.Integer {
+			if integer {
+				integrality[j] = 1
+			}
+		}
+	}
+	cost, lower, upper := p.Cost, p.Lower, p.Upper
+	if s.columns == 0 {
+		// HiGHS ignores the rows of a problem with no column, so it gets a fixed one.
+		cost, lower, upper = []float64{0}, []float64{0}, []float64{0}
+	}
+	if s.api.passMip(s.h, len(cost), s.rows, len(p.Index), formatRowwise, senseMinimize, 0, cost, lower, upper,
+		p.RowLower, p.RowUpper, s.api.ints(p.RowStart), s.api.ints(p.Index), p.Value, s.api.ints(integrality)) == statusError {
+		return errors.New("highs: the problem was refused: a row names a column twice, or a number is out of range")
+	}
+	return nil
+}
+
+// AddRows appends the rows of p, whose columns are ignored.
+func (s *Session) AddRows(p *Problem) error {
+	if s.abandoned != nil {
+		return errStopped
+	}
+	if err := p.checkRows(s.columns); err != nil {
+		return err
+	}
+	if s.api.addRows(s.h, len(p.RowLower), p.RowLower, p.RowUpper, len(p.Index), s.api.ints(p.RowStart), s.api.ints(p.Index), p.Value) == statusError {
+		return errors.New("highs: the new rows were refused")
+	}
+	s.rows += len(p.RowLower)
+	return nil
+}
+
+// DeleteRows removes rows, given in ascending order. The others close up.
+func (s *Session) DeleteRows(rows []int32) error {
+	if s.abandoned != nil {
+		return errStopped
+	}
+	if s.api.deleteRows(s.h, len(rows), s.api.ints(rows)) == statusError {
+		return errors.New("highs: the rows to delete were refused")
+	}
+	s.rows -= len(rows)
+	return nil
+}
+
+// Fix sets both bounds of the columns, given in ascending order, to value.
+func (s *Session) Fix(columns []int32, value float64) error {
+	if s.abandoned != nil {
+		return errStopped
+	}
+	bounds := slices.Repeat([]float64{value}, len(columns))
+	if s.api.changeBounds(s.h, len(columns), s.api.ints(columns), bounds, bounds) == statusError {
+		return errors.New("highs: the columns to fix were refused")
+	}
+	return nil
+}
+
+// Close frees the session without waiting for a stopped solve to end.
+func (s *Session) Close() {
+	if s.abandoned == nil {
+		s.api.destroy(s.h)
+		return
+	}
+	go func() {
+		<-s.abandoned
+		s.api.destroy(s.h)
+	}()
+}
+
+// Solve is [Library.Solve] for the session's problem as it now stands.
+func (s *Session) Solve(ctx context.Context, o Options) (Solution, error) {
+	switch {
+	case s.abandoned != nil:
+		return nothing(), errStopped
+	case o.Start != nil && len(o.Start) != s.columns:
+		return nothing(), fmt.Errorf("highs: the start has %d values for %d columns", len(o.Start), s.columns)
+	case ctx.Err() != nil:
+		return nothing(), nil
+	}
+	o.Start = slices.Clone(o.Start) // the run may outlive this call
+	var (
+		w        = &watch{api: s.api, columns: s.columns, options: o, best: nothing()}
+		done     = make(chan struct{})
+		solution Solution
+		err      error
+	)
+	go func() {
+		defer close(done)
+		solution, err = s.run(w)
+	}()
+	select {
+	case <-done:
+		return solution, err
+	case <-ctx.Done():
+		s.abandoned = done
+		return w.leave(), nil
+	}
+}
+
+func (s *Session) run(w *watch) (Solution, error) {
+	watches.Store(s.h, w)
+	defer watches.Delete(s.h)
+	s.api.setCallback(s.h, callback(), uintptr(s.h))
+	for _, kind := range []int{callbackSimplexInterrupt, callbackIpmInterrupt, callbackMipImprovingSolution, callbackMipInterrupt} {
+		s.api.startCallback(s.h, kind)
+	}
+	presolve := "choose"
+	if w.options.NoPresolve {
+		presolve = "off"
+	}
+	s.api.setOption(s.h, "presolve", presolve)
+	if s.integer && w.options.Start != nil {
+		s.api.setSolution(s.h, w.options.Start, nil, nil, nil)
+	}
+	s.api.run(s.h)
+
+	switch status := s.api.modelStatus(s.h); {
+	case status == modelOptimal:
+		return s.optimum()
+	case status == modelInfeasible, status == modelUnboundedOrInfeasible && s.bounded:
+		return Solution{Status: Infeasible, Objective: math.Inf(1), Bound: math.Inf(1)}, nil
+	case status == modelUnbounded, status == modelUnboundedOrInfeasible:
+		return nothing(), errors.New("highs: the objective has no lower bound")
+	case status == modelInterrupt:
+		return nothing(), nil
+	default:
+		return nothing(), fmt.Errorf("highs: the solve failed with model status %d", status)
+	}
+}
+
+func (s *Session) optimum() (Solution, error) {
+	var primal int64
+	if s.api.intInfo(s.h, "primal_solution_status", &primal); primal != solutionFeasible {
+		return nothing(), errors.New("highs: the optimum breaks a row or a bound")
+	}
+	objective := s.api.objectiveValue(s.h)
+	// The spare capacity is for the column that an empty problem was given.
+	solution := Solution{Status: Optimal, Values: make([]float64, s.columns, s.columns+1), Objective: objective, Bound: objective}
+	if s.integer {
+		s.api.doubleInfo(s.h, "mip_dual_bound", &solution.Bound)
+	} else {
+		solution.ReducedCosts, solution.Duals = make([]float64, s.columns, s.columns+1), make([]float64, s.rows)
+	}
+	s.api.getSolution(s.h, solution.Values, solution.ReducedCosts, nil, solution.Duals)
+	return solution, nil
+}
+
+func nothing() Solution { return Solution{Objective: math.Inf(1), Bound: math.Inf(-1)} }
