@@ -1,0 +1,75 @@
+package document
+
+import (
+	"bytes"
+	"errors"
+	"io"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+)
+
+func (f *File) parseYAML() error {
+	decoder := yaml.NewDecoder(bytes.NewReader(f.Text))
+	anchors := map[*yaml.Node]extent{}
+	for {
+		doc := new(yaml.Node)
+		if err := decoder.Decode(doc); errors.Is(err, io.EOF) {
+			return nil
+		} else if err != nil {
+			return f.yamlError(err)
+		}
+		if _, err := f.measure(doc, 0, anchors); err != nil {
+			return err
+		}
+		f.Documents = append(f.Documents, doc)
+	}
+}
+
+// The YAML library gives the line only within its message, and not for line 1.
+var yamlMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
+
+func (f *File) yamlError(err error) error {
+	parts := yamlMessage.FindStringSubmatch(err.Error())
+	line, _ := strconv.Atoi(parts[1])
+	if strings.HasPrefix(parts[2], "exceeded max depth") {
+		return f.tooDeep(max(line, 1))
+	}
+	return f.position(line).Errorf("not valid YAML: %s", parts[2])
+}
+
+// extent is the size of a tree with its aliases expanded.
+type extent struct{ bytes, height int }
+
+// nodeBytes is what a node counts for beside its text.
+const nodeBytes = 16
+
+// measure checks a tree against the limits without expanding its aliases.
+func (f *File) measure(n *yaml.Node, depth int, anchors map[*yaml.Node]extent) (extent, error) {
+	size := extent{bytes: nodeBytes + len(n.Value)}
+	if n.Kind == yaml.AliasNode {
+		var complete bool
+		if size, complete = anchors[n.Alias]; !complete {
+			return size, f.position(n.Line).Errorf("the alias *%s is inside its own anchor", n.Value)
+		}
+		if *f.aliasBytes += size.bytes; *f.aliasBytes > MaxAliasBytes {
+			return size, f.position(n.Line).Errorf("aliases expand too far: the limit is %d MiB", MaxAliasBytes>>20)
+		}
+	}
+	if depth+size.height > MaxDepth {
+		return size, f.tooDeep(n.Line)
+	}
+	for _, child := range n.Content {
+		inner, err := f.measure(child, depth+1, anchors)
+		if err != nil {
+			return size, err
+		}
+		size = extent{size.bytes + inner.bytes, max(size.height, inner.height+1)}
+	}
+	if n.Anchor != "" {
+		anchors[n] = size
+	}
+	return size, nil
+}
