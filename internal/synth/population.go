@@ -1,0 +1,170 @@
+package synth
+
+import (
+	"fmt"
+	"maps"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"strconv"
+
+	"github.com/prometheus/prometheus/model/labels"
+)
+
+// target is one monitored thing. Its series agree on their labels wherever the
+// matchers let them, which is what makes joins match.
+type target struct {
+	id     int
+	values map[string]string
+}
+
+type population struct {
+	*workload
+	rng     *rand.Rand
+	targets int
+}
+
+// populate gives each metric its label sets. Queries with the same matchers
+// share their targets.
+func (w *workload) populate(count int, seed uint64) {
+	p := population{workload: w, rng: rand.New(rand.NewPCG(seed, 1))}
+	shared, missed := map[string][]target{}, map[string]bool{}
+	for _, reads := range w.reads {
+		first := map[string][]*labels.Matcher{}
+		for _, r := range slices.Backward(reads) {
+			maps.Copy(first, r.matchers)
+		}
+		key := fmt.Sprint(first)
+		for len(shared[key]) < count {
+			shared[key] = append(shared[key], p.newTarget(first))
+		}
+		for _, r := range reads {
+			if len(r.metrics) == 0 {
+				continue
+			}
+			for _, t := range shared[key] {
+				p.addTarget(r, t)
+			}
+			for _, name := range slices.Sorted(maps.Keys(r.matchers)) {
+				if key := fmt.Sprint(r.metrics[0].name, r.matchers[name]); !missed[key] {
+					missed[key] = true
+					p.addNearMisses(r, name)
+				}
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(w.metrics)) {
+		if m := w.metrics[name]; m.histogram {
+			p.splitIntoBuckets(m)
+		}
+	}
+}
+
+func (p *population) newTarget(matchers map[string][]*labels.Matcher) target {
+	t := target{id: p.targets, values: map[string]string{}}
+	p.targets++
+	for _, name := range slices.Sorted(maps.Keys(matchers)) {
+		if v, ok := satisfy(matchers[name], t.id, p.rng, p.value(t, name)); ok {
+			t.values[name] = v
+		}
+	}
+	return t
+}
+
+// value is a target's value for a label. Values do not hold the label's name,
+// so that they still match once copied to another label.
+func (p *population) value(t target, name string) string {
+	if v, ok := t.values[name]; ok {
+		return v
+	}
+	if p.unique[name] {
+		return "t" + strconv.Itoa(t.id)
+	}
+	return "v" + strconv.FormatUint(mix(hashOf(name), uint64(t.id))%2, 10)
+}
+
+// labelsFor returns the series of a target that a selector reads.
+func (p *population) labelsFor(r *read, t target) (*metric, map[string]string) {
+	m := r.metrics[t.id%len(r.metrics)]
+	set := map[string]string{labels.MetricName: m.name}
+	for _, name := range m.labels.sorted() {
+		set[name], _ = satisfy(r.matchers[name], t.id, p.rng, p.value(t, name))
+	}
+	return m, set
+}
+
+// addTarget adds a target's series, and for some a twin that the selector's
+// aggregation folds into the same group.
+func (p *population) addTarget(r *read, t target) {
+	m, set := p.labelsFor(r, t)
+	m.add(set)
+	if r.under == nil || m.joined || t.id%3 != 0 {
+		return
+	}
+	dropped := []string{"replica"}
+	if r.under.Without {
+		dropped = r.under.Grouping
+	}
+	for _, name := range dropped {
+		if name != labels.MetricName && accepts(r.matchers[name], "twin") {
+			set[name] = "twin"
+			m.add(set)
+			return
+		}
+	}
+}
+
+// addNearMisses adds series that differ from a selector's in one label: it is
+// absent, or holds a value that the matcher names, or that value and more.
+func (p *population) addNearMisses(r *read, name string) {
+	named := examples(r.matchers[name], p.rng)
+	if len(named) == 0 || name == labels.BucketLabel && r.metrics[0].histogram {
+		return
+	}
+	v := named[p.rng.IntN(len(named))]
+	values := []string{v + "x"}
+	if !accepts(r.matchers[name], v) {
+		values = append(values, v)
+	}
+	if !p.unique[name] && v != "" {
+		values = append(values, "")
+	}
+	for _, v := range values {
+		m, set := p.labelsFor(r, p.newTarget(nil))
+		set[name] = v
+		m.add(set)
+	}
+}
+
+func (m *metric) add(values map[string]string) {
+	set := labels.FromMap(values).WithoutEmpty()
+	m.series[set.String()] = set
+}
+
+// splitIntoBuckets replaces each series with one for each bound: those that
+// selectors name, +Inf, and two that lie around the expressions' constants.
+func (p *population) splitIntoBuckets(m *metric) {
+	high := 10.0
+	for _, c := range m.constants {
+		if c < 1e15 {
+			high = max(high, 4*c)
+		}
+	}
+	bounds := map[float64]string{math.Inf(1): "+Inf", 0.25: "0.25", high: strconv.FormatFloat(high, 'g', -1, 64)}
+	for _, r := range m.reads {
+		v, _ := satisfy(r.matchers[labels.BucketLabel], 0, p.rng)
+		if bound, err := strconv.ParseFloat(v, 64); err == nil {
+			bounds[bound] = v
+		}
+	}
+	m.bounds = slices.Sorted(maps.Keys(bounds))
+	whole := m.series
+	m.series = map[string]labels.Labels{}
+	for _, set := range whole {
+		values := set.Map()
+		for _, text := range bounds {
+			values[labels.BucketLabel] = text
+			m.add(values)
+		}
+	}
+}
