@@ -1,0 +1,161 @@
+package promql
+
+import (
+	"time"
+
+	"github.com/planselect/planselect/costs"
+	"github.com/planselect/planselect/memo"
+)
+
+// Workload is the queries to plan, with what is known of their data and their
+// engine. Every zero value is a default, so queries alone are enough.
+type Workload struct {
+	Defaults   Defaults
+	Deployment Deployment
+	Widths     Widths
+	// Prices defaults to [costs.DefaultPrices].
+	Prices *costs.Prices
+	// Metrics holds statistics by metric name.
+	Metrics map[string]Metric
+	// Disabled lists the sharing rules to switch off.
+	Disabled []Rule
+	Queries  []Query
+}
+
+// What is assumed where a workload says nothing.
+const (
+	DefaultInterval       = time.Minute
+	DefaultSeries         = 1000
+	DefaultSampleInterval = 15 * time.Second
+	// DefaultGroups is how many groups the labels without a count make together.
+	DefaultGroups = 10
+	// DefaultHopOperations and DefaultHopLatency price one hop of a fan-out tree.
+	DefaultHopOperations = 50_000
+	DefaultHopLatency    = 500 * time.Microsecond
+)
+
+// Defaults stand in for what a query or a metric leaves out.
+type Defaults struct {
+	// Interval is also the step of a subquery that states none.
+	Interval       time.Duration
+	Series         int
+	SampleInterval time.Duration
+}
+
+// Deployment says what the engine can do. The zero value maintains states as
+// samples arrive, retains raw data, and keeps no query-time result.
+type Deployment struct {
+	// NoIngestion is set if nothing can be computed as samples arrive.
+	NoIngestion bool
+	// NoRaw is set if raw samples are not retained.
+	NoRaw bool
+	// ResultsRetained is set if query-time results can outlive an evaluation.
+	ResultsRetained bool
+	// MemoryOnly is set if chains of windows cannot lie on disk.
+	MemoryOnly bool
+	// Sketches lists the engine's sketch families. Nil means all of
+	// [Sketches], and an empty list none.
+	Sketches []Family
+	// MaxHeldBytes, if positive, caps all that a plan keeps, raw data included.
+	MaxHeldBytes float64
+	FanOut       FanOutLimits
+}
+
+// FanOutLimits shapes and prices the trees that read a metric's blocks.
+type FanOutLimits struct {
+	// MaxReads is the most blocks of a READ, and MaxMerges the most children of
+	// a MERGE. They default to 4 and 20.
+	MaxReads  int
+	MaxMerges int
+	// HopCost is the cost of calling one node of a tree, in the unit of the
+	// prices. It defaults to the price of [DefaultHopOperations].
+	HopCost    float64
+	HopLatency time.Duration
+}
+
+// Widths says which window widths are offered.
+type Widths uint8
+
+const (
+	// UsefulWidths offers only the widths that an optimum can need.
+	UsefulWidths Widths = iota
+	// AllDivisors offers every whole number of milliseconds that fits.
+	AllDivisors
+)
+
+// Metric holds the statistics of one metric. For a recorded name, what is left
+// out follows from the rules that record it.
+type Metric struct {
+	Series         int
+	SampleInterval time.Duration
+	// NonNegative allows the sketches that need it.
+	NonNegative bool
+	// NativeHistograms is set if any sample can be a native histogram. No state
+	// summarizes such a metric, and no sum of it is staged.
+	NativeHistograms bool
+	// Labels counts the distinct values of each label.
+	Labels map[string]int
+	Blocks Blocks
+}
+
+// Blocks describes the pieces that a scan of a metric reads and merges. The
+// zero value is a local scan.
+type Blocks struct {
+	// Count is a number of equal blocks. With Sizes it must be 0 or their number.
+	Count int
+	// Sizes holds each block's bytes.
+	Sizes []int64
+}
+
+// Query is one recurring PromQL query.
+type Query struct {
+	// Name defaults to Record, or else to the expression.
+	Name string
+	// Source says where the query was written, as in "rules.yaml:12".
+	Source string
+	Kind   QueryKind
+	Expr   string
+	// Record is the metric that a recording rule writes.
+	Record   string
+	Schedule Schedule
+	// Accuracy is exact if Epsilon is 0. Otherwise a Metric left zero follows
+	// the outermost operator that has a sketch: rank error for a quantile,
+	// relative for a distinct count and absolute for topk. A Delta of 0 allows
+	// only sketches that never fail.
+	Accuracy memo.Accuracy
+	// MaxLatency, if set, bounds the time to evaluate one point.
+	MaxLatency time.Duration
+}
+
+// QueryKind says where a query comes from. It does not change the plan.
+type QueryKind uint8
+
+// The kinds of query.
+const (
+	PlainQuery QueryKind = iota
+	RuleQuery
+	PanelQuery
+)
+
+// String returns "query", "rule" or "panel".
+func (k QueryKind) String() string {
+	switch k {
+	case RuleQuery:
+		return "rule"
+	case PanelQuery:
+		return "panel"
+	default:
+		return "query"
+	}
+}
+
+// Schedule says when a query runs: at Phase plus each multiple of Interval.
+// All four are whole milliseconds.
+type Schedule struct {
+	Interval time.Duration
+	Phase    time.Duration
+	// A range query asks for a point each Step, going back as far as Span.
+	// Without a Span the query is an instant query.
+	Step time.Duration
+	Span time.Duration
+}
