@@ -1,0 +1,83 @@
+package extract
+
+import "slices"
+
+// none stands for no node and no class.
+const none int32 = -1
+
+func filled[T any](n int, value T) []T { return slices.Repeat([]T{value}, n) }
+
+func pop[T any](stack *[]T) T {
+	last := len(*stack) - 1
+	top := (*stack)[last]
+	*stack = (*stack)[:last]
+	return top
+}
+
+// set holds small integers, and empties in constant time.
+type set struct {
+	stamps []uint64
+	now    uint64
+}
+
+func newSet(size int) *set { return &set{stamps: make([]uint64, size), now: 1} }
+
+func (s *set) clear()           { s.now++ }
+func (s *set) has(i int32) bool { return s.stamps[i] == s.now }
+func (s *set) remove(i int32)   { s.stamps[i] = 0 }
+
+// add reports whether i is new.
+func (s *set) add(i int32) bool {
+	isNew := !s.has(i)
+	s.stamps[i] = s.now
+	return isNew
+}
+
+func (s *set) addAll(items []int32) {
+	for _, i := range items {
+		s.stamps[i] = s.now
+	}
+}
+
+func (s *set) hasAny(items []int32) bool { return slices.ContainsFunc(items, s.has) }
+
+func (s *set) hasAll(items []int32) bool {
+	return !slices.ContainsFunc(items, func(i int32) bool { return !s.has(i) })
+}
+
+// queue is a min-heap of classes. container/heap would allocate on every push
+// of the innermost loops.
+type queue []entry
+
+type entry struct {
+	key   float64
+	class int32
+}
+
+func (q *queue) push(key float64, class int32) {
+	h := append(*q, entry{}) //nolint:gocritic // stored below
+	i := len(h) - 1
+	for ; i > 0 && h[(i-1)/2].key > key; i = (i - 1) / 2 {
+		h[i] = h[(i-1)/2]
+	}
+	h[i], *q = entry{key, class}, h
+}
+
+func (q *queue) pop() (key float64, class int32) {
+	h := *q
+	top, last := h[0], h[len(h)-1]
+	h = h[:len(h)-1]
+	*q = h
+	for i := 0; len(h) > 0; {
+		child := 2*i + 1
+		if child+1 < len(h) && h[child+1].key < h[child].key {
+			child++
+		}
+		if child >= len(h) || h[child].key >= last.key {
+			h[i] = last
+			break
+		}
+		h[i], i = h[child], child
+	}
+	return top.key, top.class
+}

@@ -1,0 +1,241 @@
+package extract
+
+import "slices"
+
+type node struct {
+	class int32
+	// origin indexes the caller's nodes.
+	origin int32
+	cost   float64
+	// children has no repeats.
+	children []int32
+	dropped  bool
+}
+
+// graph is a problem that reductions change in place. A plan for it, together
+// with the decided nodes, is a plan for the graph it came from, and costs paid
+// more there.
+type graph struct {
+	nodes []node
+	// members and parents list, for each class, the nodes that compute it and
+	// those that read it. They may name dropped nodes until the next prune.
+	members, parents [][]int32
+	root             []bool
+
+	paid    float64
+	decided []int32 // origins
+}
+
+func newGraph(from *Graph) *graph {
+	g := &graph{nodes: make([]node, len(from.Nodes)), root: make([]bool, from.Classes)}
+	for i, n := range from.Nodes {
+		children := slices.Clone(n.Children)
+		slices.Sort(children)
+		g.nodes[i] = node{class: n.Class, origin: int32(i), cost: n.Cost, children: slices.Compact(children)}
+	}
+	for _, c := range from.Roots {
+		g.root[c] = true
+	}
+	g.index()
+	return g
+}
+
+func (g *graph) withoutHistory() *graph {
+	return &graph{nodes: g.nodes, members: g.members, parents: g.parents, root: g.root}
+}
+
+func (g *graph) classes() int { return len(g.root) }
+
+func (g *graph) roots() []int32 {
+	var roots []int32
+	for c, isRoot := range g.root {
+		if isRoot {
+			roots = append(roots, int32(c))
+		}
+	}
+	return roots
+}
+
+func (g *graph) costs() []float64 {
+	costs := make([]float64, len(g.nodes))
+	for i := range g.nodes {
+		costs[i] = g.nodes[i].cost
+	}
+	return costs
+}
+
+// size counts nodes and edges.
+func (g *graph) size() int {
+	size := len(g.nodes)
+	for i := range g.nodes {
+		size += len(g.nodes[i].children)
+	}
+	return size
+}
+
+// live removes the dropped nodes from a list of members or parents.
+func (g *graph) live(list *[]int32) []int32 {
+	*list = slices.DeleteFunc(*list, func(n int32) bool { return g.nodes[n].dropped })
+	return *list
+}
+
+// index rebuilds members and parents, in one array.
+func (g *graph) index() {
+	classes := int32(g.classes())
+	counts := make([]int32, 2*classes)
+	for i := range g.nodes {
+		counts[g.nodes[i].class]++
+		for _, k := range g.nodes[i].children {
+			counts[classes+k]++
+		}
+	}
+	lists, space := make([][]int32, 2*classes), make([]int32, g.size())
+	for i, count := range counts {
+		lists[i], space = space[:0:count], space[count:]
+	}
+	g.members, g.parents = lists[:classes], lists[classes:]
+	for i := range g.nodes {
+		n := &g.nodes[i]
+		g.members[n.class] = append(g.members[n.class], int32(i))
+		for _, k := range n.children {
+			g.parents[k] = append(g.parents[k], int32(i))
+		}
+	}
+}
+
+// prune removes the nodes that are dropped, cannot be computed or are out of
+// the roots' reach, and numbers the classes in depth-first postorder. It
+// reports whether the roots can be computed.
+func (g *graph) prune() bool {
+	if !g.dropUngrounded() {
+		return false
+	}
+	order := g.postorder()
+	g.nodes, g.root = g.copyClasses(order, make([]int32, g.classes()))
+	g.index()
+	return true
+}
+
+func (g *graph) dropUngrounded() bool {
+	var (
+		waiting  = make([]int, len(g.nodes))
+		grounded = make([]bool, g.classes())
+		ready    []int32
+	)
+	for i := range g.nodes {
+		if waiting[i] = len(g.nodes[i].children); waiting[i] == 0 {
+			ready = append(ready, int32(i))
+		}
+	}
+	for len(ready) > 0 {
+		if n := &g.nodes[pop(&ready)]; !n.dropped && !grounded[n.class] {
+			grounded[n.class] = true
+			for _, p := range g.parents[n.class] {
+				if waiting[p]--; waiting[p] == 0 {
+					ready = append(ready, p)
+				}
+			}
+		}
+	}
+	for i := range g.nodes {
+		if n := &g.nodes[i]; waiting[i] > 0 || slices.Contains(n.children, n.class) {
+			n.dropped = true
+		}
+	}
+	return !slices.ContainsFunc(g.roots(), func(c int32) bool { return !grounded[c] })
+}
+
+func (g *graph) postorder() []int32 {
+	order, seen := make([]int32, 0, g.classes()), make([]bool, g.classes())
+	// On the stack, ^c marks the return to class c.
+	for stack := g.roots(); len(stack) > 0; {
+		switch c := pop(&stack); {
+		case c < 0:
+			order = append(order, ^c)
+		case !seen[c]:
+			seen[c] = true
+			stack = append(stack, ^c)
+			for _, n := range g.live(&g.members[c]) {
+				stack = append(stack, g.nodes[n].children...)
+			}
+		}
+	}
+	return order
+}
+
+// copyClasses copies classes that are closed under children, numbering them in
+// the order given. It leaves the new numbers in renamed.
+func (g *graph) copyClasses(classes, renamed []int32) (nodes []node, root []bool) {
+	root = make([]bool, len(classes))
+	count, edges := 0, 0
+	for i, c := range classes {
+		renamed[c], root[i] = int32(i), g.root[c]
+		for _, n := range g.members[c] {
+			count, edges = count+1, edges+len(g.nodes[n].children)
+		}
+	}
+	nodes = make([]node, 0, count)
+	space := make([]int32, 0, edges)
+	for _, c := range classes {
+		for _, i := range g.members[c] {
+			n, start := g.nodes[i], len(space)
+			for _, k := range n.children {
+				space = append(space, renamed[k])
+			}
+			n.class, n.children = renamed[c], slices.Clip(space[start:])
+			nodes = append(nodes, n)
+		}
+	}
+	return nodes, root
+}
+
+// components labels the strongly connected components of a pruned graph, by
+// the second half of Kosaraju's algorithm: the classes are in postorder already.
+func (g *graph) components() []int32 {
+	label := filled(g.classes(), none)
+	var stack []int32
+	for first := int32(g.classes()) - 1; first >= 0; first-- {
+		for stack = append(stack, first); len(stack) > 0; {
+			if c := pop(&stack); label[c] == none {
+				label[c] = first
+				for _, p := range g.parents[c] {
+					stack = append(stack, g.nodes[p].class)
+				}
+			}
+		}
+	}
+	return label
+}
+
+// split returns the connected pieces of a pruned graph.
+func (g *graph) split() []*graph {
+	var pieces []*graph
+	seen, renamed := newSet(g.classes()), make([]int32, g.classes())
+	for first := range int32(g.classes()) {
+		if !seen.add(first) {
+			continue
+		}
+		classes := []int32{first}
+		visit := func(c int32) {
+			if seen.add(c) {
+				classes = append(classes, c)
+			}
+		}
+		for i := 0; i < len(classes); i++ {
+			for _, n := range g.members[classes[i]] {
+				for _, k := range g.nodes[n].children {
+					visit(k)
+				}
+			}
+			for _, p := range g.parents[classes[i]] {
+				visit(g.nodes[p].class)
+			}
+		}
+		slices.Sort(classes)
+		piece := &graph{}
+		piece.nodes, piece.root = g.copyClasses(classes, renamed)
+		piece.index()
+		pieces = append(pieces, piece)
+	}
+	return pieces
+}

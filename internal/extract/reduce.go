@@ -1,0 +1,177 @@
+package extract
+
+import (
+	"cmp"
+	"context"
+	"slices"
+)
+
+// A class rule looks at one class. The rules run together from the leaves up,
+// so a subgraph that nothing else reads folds away in one sweep.
+var classRules = []struct {
+	pass  Pass
+	apply func(*reducer, int32)
+}{
+	{DropDominated, (*reducer).dropDominated},
+	{LiftCosts, (*reducer).liftCost},
+	{BypassClasses, (*reducer).bypass},
+}
+
+// A need rule uses the classes that every plan of a class must contain.
+var needRules = []struct {
+	pass  Pass
+	apply func(*reducer, context.Context, *needs)
+}{
+	{PromoteNeeded, (*reducer).promoteNeeded},
+	{DropCircular, (*reducer).dropCircular},
+	{DropReplaceable, (*reducer).dropReplaceable},
+}
+
+type reducer struct {
+	*graph
+	marked *set // of classes
+}
+
+// reduce shrinks g without changing its optimum, and leaves it pruned even if
+// ctx ends. It reports whether g has a plan.
+func (g *graph) reduce(ctx context.Context, passes Pass) bool {
+	if !g.prune() {
+		return false
+	}
+	r := &reducer{g, newSet(g.classes())}
+	for passes != 0 && ctx.Err() == nil && len(g.nodes) > 0 {
+		before := g.size()
+		r.applyClassRules(ctx, passes)
+		r.applyNeedRules(ctx, passes)
+		if passes.has(DetachRoots) {
+			r.detachRoots()
+		}
+		// A round takes linear time, so it must gain a share of the graph.
+		if gain := before - g.size(); gain*200 < before {
+			break
+		}
+	}
+	return true
+}
+
+func (r *reducer) applyClassRules(ctx context.Context, passes Pass) {
+	for c := int32(0); int(c) < r.classes() && ctx.Err() == nil; c++ {
+		for _, rule := range classRules {
+			if passes.has(rule.pass) && len(r.live(&r.members[c])) > 0 {
+				rule.apply(r, c)
+			}
+		}
+	}
+	r.prune()
+}
+
+func (r *reducer) applyNeedRules(ctx context.Context, passes Pass) {
+	needs, ok := findNeeds(ctx, r.graph)
+	if !ok {
+		return
+	}
+	for _, rule := range needRules {
+		if passes.has(rule.pass) {
+			rule.apply(r, ctx, needs)
+		}
+	}
+	r.prune()
+}
+
+// maxRivals bounds the siblings that a node is compared with, so that a huge
+// class does not take quadratic time.
+const maxRivals = 256
+
+// dropDominated drops a node if a sibling costs no more and reads no other class.
+func (r *reducer) dropDominated(c int32) {
+	members := r.members[c]
+	if len(members) < 2 {
+		return
+	}
+	for _, n := range members {
+		slices.Sort(r.nodes[n].children)
+	}
+	slices.SortFunc(members, func(i, j int32) int {
+		a, b := &r.nodes[i], &r.nodes[j]
+		if order := cmp.Or(cmp.Compare(a.cost, b.cost), len(a.children)-len(b.children)); order != 0 {
+			return order
+		}
+		return cmp.Or(slices.Compare(a.children, b.children), int(a.origin-b.origin))
+	})
+	kept := members[:1]
+	covered := func(rival int32) bool { return r.marked.hasAll(r.nodes[rival].children) }
+	for _, n := range members[1:] {
+		r.marked.clear()
+		r.marked.addAll(r.nodes[n].children)
+		if covered(kept[len(kept)-1]) || slices.ContainsFunc(kept[:min(len(kept)-1, maxRivals)], covered) {
+			r.nodes[n].dropped = true
+		} else {
+			kept = append(kept, n)
+		}
+	}
+	r.members[c] = kept
+}
+
+// liftCost takes the least cost of a class off its nodes. A root pays it at
+// once. A class that only one class reads passes it to those readers, of which
+// a plan has at most one.
+func (r *reducer) liftCost(c int32) {
+	least := r.nodes[r.members[c][0]].cost
+	for _, n := range r.members[c] {
+		least = min(least, r.nodes[n].cost)
+	}
+	parents := r.live(&r.parents[c])
+	switch {
+	case r.root[c]:
+		r.paid += least
+	case slices.ContainsFunc(parents, func(p int32) bool { return r.nodes[p].class != r.nodes[parents[0]].class }):
+		return
+	default:
+		for _, p := range parents {
+			r.nodes[p].cost += least
+		}
+	}
+	for _, n := range r.members[c] {
+		r.nodes[n].cost -= least
+	}
+}
+
+// maxNewEdges bounds what one bypass may add to the graph.
+const maxNewEdges = 32
+
+// bypass decides a class whose only node is free. Its readers read that node's
+// children instead.
+func (r *reducer) bypass(c int32) {
+	only, parents := &r.nodes[r.members[c][0]], r.live(&r.parents[c])
+	if len(r.members[c]) > 1 || only.cost > 0 || len(parents)*(len(only.children)-1) > maxNewEdges {
+		return
+	}
+	for _, p := range parents {
+		reader := &r.nodes[p]
+		at := slices.Index(reader.children, c)
+		reader.children = slices.Delete(reader.children, at, at+1)
+		for _, k := range only.children {
+			if !slices.Contains(reader.children, k) {
+				reader.children, r.parents[k] = append(reader.children, k), append(r.parents[k], p)
+			}
+			reader.dropped = reader.dropped || k == reader.class
+		}
+	}
+	for _, k := range only.children {
+		r.root[k] = r.root[k] || r.root[c]
+	}
+	r.decided = append(r.decided, only.origin)
+	only.dropped, r.root[c], r.parents[c] = true, false, nil
+}
+
+// detachRoots removes each edge to a root that lies on no cycle: the root is
+// paid for in any case. This is what lets a graph fall into parts.
+func (r *reducer) detachRoots() {
+	component := r.components()
+	for i := range r.nodes {
+		n := &r.nodes[i]
+		n.children = slices.DeleteFunc(n.children, func(k int32) bool { return r.root[k] && component[k] != component[n.class] })
+	}
+	r.index()
+	r.prune()
+}

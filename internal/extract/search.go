@@ -1,0 +1,175 @@
+package extract
+
+import (
+	"context"
+	"math/rand/v2"
+	"slices"
+)
+
+// searcher improves a plan by iterated local search.
+type searcher struct {
+	g      *graph
+	best   plan
+	random *rand.Rand
+
+	trees   *derivation
+	weights []float64
+	// choice holds a node for every class, used or not, with no cycle.
+	choice []int32
+	// readers counts the used nodes that read a class, and one more for a root.
+	readers []int32
+	seen    *set
+	stack   []int32
+	steps   int
+}
+
+func newSearcher(g *graph) *searcher {
+	s := &searcher{g: g, random: rand.New(rand.NewPCG(1, uint64(len(g.nodes)))), trees: newDerivation(g),
+		weights: g.costs(), readers: make([]int32, g.classes()), seen: newSet(g.classes())}
+	s.choice = s.trees.cheapestTrees(s.weights).best
+	s.best = g.planOf(s.choice)
+	return s
+}
+
+// follow builds a plan from the nodes of least weight, improves it, and returns
+// the best plan so far.
+func (s *searcher) follow(ctx context.Context, weights []float64) plan {
+	// A little of the true cost breaks the ties among nodes of weight 0.
+	for i, w := range weights {
+		s.weights[i] = w + s.g.nodes[i].cost/1024
+	}
+	return s.rebuild(ctx)
+}
+
+// perturb rebuilds a random region of the best plan, with the rest for free,
+// and returns the best plan so far.
+func (s *searcher) perturb(ctx context.Context) plan {
+	g := s.g
+	noise := s.random.Float64()
+	for i := range g.nodes {
+		s.weights[i] = g.nodes[i].cost * (1 - noise*s.random.Float64())
+	}
+	for _, n := range s.best.nodes {
+		s.weights[n] = 0
+	}
+	for i, n := range s.region() {
+		s.weights[n] = g.nodes[n].cost * (1 + noise*s.random.Float64())
+		if i == 0 && s.random.IntN(2) == 0 {
+			s.weights[n] += s.best.cost
+		}
+	}
+	return s.rebuild(ctx)
+}
+
+// region returns some connected nodes of the best plan, around a random one.
+func (s *searcher) region() []int32 {
+	g, used := s.g, filled(s.g.classes(), none)
+	for _, n := range s.best.nodes {
+		used[g.nodes[n].class] = n
+	}
+	size := 1 + s.random.IntN(min(len(s.best.nodes), 4<<s.random.IntN(5)))
+	var region []int32
+	for frontier := []int32{g.nodes[s.best.nodes[s.random.IntN(len(s.best.nodes))]].class}; len(frontier) > 0 && len(region) < size; {
+		i := s.random.IntN(len(frontier))
+		c := frontier[i]
+		frontier[i] = frontier[len(frontier)-1]
+		pop(&frontier)
+		if used[c] == none {
+			continue
+		}
+		region, frontier = append(region, used[c]), append(frontier, g.nodes[used[c]].children...)
+		used[c] = none
+		for _, p := range g.parents[c] {
+			if used[g.nodes[p].class] == p {
+				frontier = append(frontier, g.nodes[p].class)
+			}
+		}
+	}
+	return region
+}
+
+func (s *searcher) rebuild(ctx context.Context) plan {
+	s.trees.cheapestTrees(s.weights)
+	s.descend(ctx)
+	if p := s.g.planOf(s.choice); p.cost <= s.best.cost {
+		s.best = p
+	}
+	return s.best
+}
+
+// descend swaps the node of one class at a time while that saves anything. The
+// steps are capped, as one swap in a deep graph may walk all of it.
+func (s *searcher) descend(ctx context.Context) {
+	clear(s.readers)
+	s.read(s.g.roots(), 1)
+	s.steps = 1000 + 30*len(s.g.nodes)
+	for improved := true; improved && ctx.Err() == nil; {
+		improved = false
+		for _, c := range s.trees.order {
+			if s.readers[c] > 0 && len(s.g.members[c]) > 1 && s.steps > 0 {
+				improved = s.swap(c) || improved
+			}
+		}
+	}
+}
+
+// swap gives a used class the node that adds least to the rest of the plan.
+func (s *searcher) swap(c int32) (improved bool) {
+	nodes := s.g.nodes
+	least := nodes[s.choice[c]].cost + s.read(nodes[s.choice[c]].children, -1)
+	for _, n := range s.g.members[c] {
+		if n == s.choice[c] || nodes[n].cost > least || s.steps <= 0 {
+			continue
+		}
+		cost := nodes[n].cost + s.added(nodes[n].children, least-nodes[n].cost)
+		// A tie is taken half the time, to drift across plateaus.
+		saves := cost < least*(1-tolerance)
+		if (saves || cost <= least && s.random.IntN(2) == 0) && !s.reaches(nodes[n].children, c) {
+			s.choice[c], least, improved = n, cost, improved || saves
+		}
+	}
+	s.read(nodes[s.choice[c]].children, 1)
+	return improved
+}
+
+// read adds a reader to each class, or with a change of -1 takes one away, and
+// returns the cost of the nodes that come into use or go out of it.
+func (s *searcher) read(classes []int32, change int32) (cost float64) {
+	for s.stack = append(s.stack[:0], classes...); len(s.stack) > 0; s.steps-- {
+		c := pop(&s.stack)
+		before := s.readers[c]
+		if s.readers[c] += change; before == 0 || s.readers[c] == 0 {
+			n := &s.g.nodes[s.choice[c]]
+			cost, s.stack = cost+n.cost, append(s.stack, n.children...)
+		}
+	}
+	return cost
+}
+
+// added returns what reading the classes would cost, or stops once past limit.
+func (s *searcher) added(classes []int32, limit float64) (cost float64) {
+	s.seen.clear()
+	for s.stack = append(s.stack[:0], classes...); len(s.stack) > 0 && cost <= limit; s.steps-- {
+		if c := pop(&s.stack); s.readers[c] == 0 && s.seen.add(c) {
+			n := &s.g.nodes[s.choice[c]]
+			cost, s.stack = cost+n.cost, append(s.stack, n.children...)
+		}
+	}
+	return cost
+}
+
+func (s *searcher) reaches(classes []int32, target int32) bool {
+	s.seen.clear()
+	for s.stack = append(s.stack[:0], classes...); len(s.stack) > 0; s.steps-- {
+		c := pop(&s.stack)
+		if c == target {
+			return true
+		}
+		if s.seen.add(c) {
+			s.stack = append(s.stack, s.g.nodes[s.choice[c]].children...)
+		}
+	}
+	return false
+}
+
+var _ = slices.Clone[[]int]
