@@ -6,6 +6,8 @@ import (
 
 	"github.com/agnivade/levenshtein"
 	"github.com/prometheus/common/model"
+
+	"github.com/planselect/planselect/memo"
 )
 
 // Bool returns v, which is called name, as a boolean in any of YAML's spellings.
@@ -25,10 +27,22 @@ func (v Value) IsTrue() bool { return strings.EqualFold(v.Text(), "true") }
 // Duration returns v, which is called name, as a duration.
 func (v Value) Duration(name string) (time.Duration, error) {
 	d, ok := ParseDuration(v.Text())
-	if !ok {
+	switch {
+	case !ok:
 		return 0, v.Want(name, "a duration with its unit, such as 30s or 1h30m")
+	case d > memo.MaxDuration:
+		return 0, v.Want(name, "at most 100 years")
 	}
 	return d, nil
+}
+
+// Millis returns v as a duration that Prometheus's clock can count.
+func (v Value) Millis(name string) (time.Duration, error) {
+	d, err := v.Duration(name)
+	if d%time.Millisecond != 0 {
+		return 0, v.Want(name, "a whole number of milliseconds")
+	}
+	return d, err
 }
 
 // ParseDuration reads a duration that is not negative, in the spelling of

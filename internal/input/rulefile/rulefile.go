@@ -18,7 +18,10 @@ import (
 // File is a file with the rule groups of all its documents.
 type File struct {
 	*document.File
-	Groups []Group
+	// Relative is the path below the folder that the file was found in, or else
+	// its base name.
+	Relative string
+	Groups   []Group
 }
 
 // Group is a list of rules that are evaluated in order.
@@ -121,7 +124,7 @@ func duration(f document.Field) (time.Duration, error) {
 	if f.Value.IsScalar() && f.Value.Text() == "" {
 		return 0, nil
 	}
-	return f.Value.Duration(f.Key.Text())
+	return f.Value.Millis(f.Key.Text())
 }
 
 // foreignLanguage returns why a vmalert group is not PromQL, or "".

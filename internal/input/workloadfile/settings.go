@@ -1,0 +1,142 @@
+package workloadfile
+
+import (
+	"math"
+	"slices"
+
+	"github.com/planselect/planselect/costs"
+	"github.com/planselect/planselect/fanout"
+	"github.com/planselect/planselect/internal/input/document"
+	"github.com/planselect/planselect/promql"
+)
+
+// maxCount bounds series and label values.
+const maxCount = min(1_000_000_000_000, math.MaxInt)
+
+var widths = choice([]promql.Widths{promql.UsefulWidths, promql.AllDivisors}, func(w promql.Widths) string {
+	if w == promql.AllDivisors {
+		return "all-divisors"
+	}
+	return "useful"
+})
+
+func (s *Settings) readDefaults(v document.Value, name string) error {
+	d := &s.Workload.Defaults
+	return readMapping(v, name, keys{
+		"interval":        setting(s, &d.Interval, period),
+		"series":          setting(s, &d.Series, count(1, maxCount)),
+		"sample_interval": setting(s, &d.SampleInterval, period),
+		"view_interval":   setting(s, &s.ViewInterval, period),
+	})
+}
+
+func (s *Settings) readDeployment(v document.Value, name string) error {
+	d := &s.Workload.Deployment
+	return readMapping(v, name, keys{
+		"ingestion":        setting(s, &d.NoIngestion, negated),
+		"raw_retained":     setting(s, &d.NoRaw, negated),
+		"results_retained": setting(s, &d.ResultsRetained, document.Value.Bool),
+		"memory_only":      setting(s, &d.MemoryOnly, document.Value.Bool),
+		"sketches":         setting(s, &d.Sketches, sketches),
+		"max_held_bytes":   setting(s, &d.MaxHeldBytes, positive(byteSize)),
+		"fanout":           s.readFanOut,
+	})
+}
+
+func sketches(v document.Value, name string) ([]promql.Family, error) {
+	families, err := list(choice(promql.Sketches(), func(f promql.Family) string { return string(f) }))(v, name)
+	slices.Sort(families)
+	return slices.Compact(families), err
+}
+
+func (s *Settings) readFanOut(v document.Value, name string) error {
+	f := &s.Workload.Deployment.FanOut
+	return readMapping(v, name, keys{
+		"max_reads":   setting(s, &f.MaxReads, count(1, fanout.MaxNumbered)),
+		"max_merges":  setting(s, &f.MaxMerges, count(2, fanout.MaxNumbered)),
+		"hop_cost":    setting(s, &f.HopCost, positive(amount)),
+		"hop_latency": setting(s, &f.HopLatency, latency),
+	})
+}
+
+func (s *Settings) readSharing(v document.Value, name string) error {
+	rules, switches := promql.Rules(), keys{}
+	off := make([]bool, len(rules))
+	for i, rule := range rules {
+		off[i] = slices.Contains(s.Workload.Disabled, rule)
+		switches[string(rule)] = setting(s, &off[i], negated)
+	}
+	err := readMapping(v, name, switches)
+	s.Workload.Disabled = nil
+	for i, rule := range rules {
+		if off[i] {
+			s.Workload.Disabled = append(s.Workload.Disabled, rule)
+		}
+	}
+	return err
+}
+
+func (s *Settings) readPrices(v document.Value, name string) error {
+	if s.Workload.Prices == nil {
+		s.Workload.Prices = new(costs.DefaultPrices())
+	}
+	p := s.Workload.Prices
+	return readMapping(v, name, keys{
+		"cpu_op":             setting(s, &p.CPUOp, amount),
+		"scanned_byte":       setting(s, &p.ScannedByte, amount),
+		"memory_byte_second": setting(s, &p.MemoryByteSecond, amount),
+		"disk_byte_second":   setting(s, &p.DiskByteSecond, amount),
+	})
+}
+
+func (s *Settings) readMetrics(v document.Value, name string) error {
+	if s.Workload.Metrics == nil {
+		s.Workload.Metrics = map[string]promql.Metric{}
+	}
+	return eachField(v, name, func(f document.Field, path string) error {
+		if !f.Value.Exists() {
+			return nil
+		}
+		m := s.Workload.Metrics[f.Key.Text()]
+		err := readMapping(f.Value, path, keys{
+			"series":            setting(s, &m.Series, count(1, maxCount)),
+			"sample_interval":   setting(s, &m.SampleInterval, period),
+			"non_negative":      setting(s, &m.NonNegative, document.Value.Bool),
+			"native_histograms": setting(s, &m.NativeHistograms, document.Value.Bool),
+			"labels":            s.labelsOf(&m),
+			"blocks":            setting(s, &m.Blocks, blocks),
+		})
+		s.Workload.Metrics[f.Key.Text()] = m
+		return err
+	})
+}
+
+func (s *Settings) labelsOf(m *promql.Metric) reader {
+	return func(v document.Value, name string) error {
+		return eachField(v, name, func(f document.Field, path string) error {
+			if m.Labels == nil {
+				m.Labels = map[string]int{}
+			}
+			values := m.Labels[f.Key.Text()]
+			err := setting(s, &values, count(1, maxCount))(f.Value, path)
+			m.Labels[f.Key.Text()] = values
+			return err
+		})
+	}
+}
+
+// blocks reads a count, or a list of sizes.
+func blocks(v document.Value, name string) (promql.Blocks, error) {
+	if v.IsList() {
+		sizes, err := list(func(v document.Value, name string) (int64, error) {
+			size, err := byteSize(v, name)
+			return int64(math.Ceil(size)), err
+		})(v, name)
+		return promql.Blocks{Sizes: sizes}, err
+	}
+	if v.IsMapping() {
+		return promql.Blocks{}, v.Want(name, "a count, or a list of sizes")
+	}
+	n, err := count(0, fanout.MaxNumbered)(v, name)
+	return promql.Blocks{Count: n}, err
+}
