@@ -16,10 +16,12 @@ import (
 
 	"github.com/alecthomas/kong"
 
+	"github.com/planselect/planselect/internal/human"
 	"github.com/planselect/planselect/selection"
 )
 
 type commands struct {
+	Fanout  fanoutCmd  `cmd:"" help:"Arrange the READs and MERGEs of a distributed scan as a tree."`
 	Version versionCmd `cmd:"" help:"Print the version, and which HiGHS was found."`
 }
 
@@ -33,6 +35,17 @@ type streams struct {
 // warn prints one line to stderr.
 func (s streams) warn(format string, args ...any) {
 	fmt.Fprintf(s.stderr, "planselect: "+format+"\n", args...)
+}
+
+// warnOf prints the first few of many warnings, each on one line.
+func (s streams) warnOf(warnings []string) {
+	const most = 10
+	for _, warning := range warnings[:min(len(warnings), most)] {
+		s.warn("%s", human.Line(warning))
+	}
+	if len(warnings) > most {
+		s.warn("and %d more; plan --format json lists all", len(warnings)-most)
+	}
 }
 
 const (

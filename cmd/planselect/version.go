@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"runtime"
 	"runtime/debug"
+
+	"github.com/planselect/planselect/internal/highs"
 )
 
 type versionCmd struct{}
@@ -19,6 +21,12 @@ func (*versionCmd) Run(std streams) error {
 	if info, ok := debug.ReadBuildInfo(); ok {
 		version = info.Main.Version
 	}
-	_, err := fmt.Fprintf(std.stdout, "planselect %s, %s, %s/%s\n", version, runtime.Version(), runtime.GOOS, runtime.GOARCH)
+	var solver string
+	if library, err := highs.Load(); err != nil {
+		solver = err.Error() + "\nUntil then, the built-in solver plans alone."
+	} else {
+		solver = "HiGHS " + library.Version + " at " + library.Path
+	}
+	_, err := fmt.Fprintf(std.stdout, "planselect %s, %s, %s/%s\n%s\n", version, runtime.Version(), runtime.GOOS, runtime.GOARCH, solver)
 	return err
 }

@@ -1,0 +1,24 @@
+package main
+
+import (
+	"context"
+
+	"github.com/planselect/planselect/internal/pipeline"
+)
+
+// paths is the argument of every command that reads a problem.
+type paths struct {
+	Paths []string `arg:"" name:"path" help:"Workloads, rule files, dashboards, a memo or an e-graph: files, folders, - for standard input, or fixture:A to fixture:D."`
+}
+
+// load builds the problem, for a command whose result has no place for what was
+// left out. It warns of that instead.
+func (p paths) load(ctx context.Context, std streams) (*pipeline.Problem, error) {
+	problem, err := pipeline.Load(ctx, p.Paths, std.stdin)
+	if err != nil {
+		return nil, err
+	}
+	std.warnOf(problem.Notes)
+	std.warnOf(problem.SkippedWarnings())
+	return problem, nil
+}

@@ -1,0 +1,116 @@
+// Package human words numbers, lists and users' text for a person to read.
+package human
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
+
+	"github.com/dustin/go-humanize"
+	"github.com/prometheus/common/model"
+)
+
+// Cost returns three significant digits, and all of a whole part that is longer.
+func Cost(v float64) string {
+	if v >= 999.5 && v < 1e15 {
+		return humanize.Comma(int64(math.Round(v)))
+	}
+	return strconv.FormatFloat(v, 'g', 3, 64)
+}
+
+// Percent returns a fraction as a percentage. Only rounding noise is
+// rounded to 0% or 100%.
+func Percent(fraction float64) string {
+	p := 100 * fraction
+	switch {
+	case math.Abs(p) < 1e-7:
+		return "0%"
+	case p < 0:
+		return "-" + strings.TrimPrefix(Percent(-fraction), "<")
+	case p < 0.1:
+		return "<0.1%"
+	case p > 99.9 && p < 100-1e-9:
+		return ">99.9%"
+	case p < 10 || p > 99 && p < 100:
+		return strings.TrimSuffix(strconv.FormatFloat(p, 'f', 1, 64), ".0") + "%"
+	default:
+		return humanize.Commaf(math.Round(p)) + "%"
+	}
+}
+
+// Duration returns a duration as Prometheus writes it, as in "1h30m". Below a
+// minute it keeps three significant digits.
+func Duration(seconds float64) string {
+	if seconds >= 60 && seconds < math.MaxInt64/1e9 {
+		return model.Duration(time.Duration(math.Round(seconds)) * time.Second).String()
+	}
+	for _, unit := range []string{"s", "ms", "µs"} {
+		if seconds >= 0.9995 || seconds == 0 {
+			return Cost(seconds) + unit
+		}
+		seconds *= 1000
+	}
+	return Cost(seconds) + "ns"
+}
+
+// Bytes returns a size, as in "1.2 GB".
+func Bytes(n float64) string {
+	if n >= math.MaxInt64 {
+		return Cost(n) + " B"
+	}
+	return humanize.Bytes(uint64(math.Round(n)))
+}
+
+// Count returns a number with its noun, as in "1 query" or "2,570 queries".
+func Count(n int, one, many string) string {
+	if n == 1 {
+		return "1 " + one
+	}
+	return humanize.Comma(int64(n)) + " " + many
+}
+
+// Line keeps text on one line and away from a terminal's controls, by writing
+// line breaks, control characters and changes of direction as Go escapes.
+func Line(s string) string {
+	var b strings.Builder
+	for _, r := range s {
+		if unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control, unicode.Noncharacter_Code_Point) {
+			quoted := strconv.QuoteRuneToASCII(r)
+			b.WriteString(quoted[1 : len(quoted)-1])
+		} else {
+			b.WriteRune(r)
+		}
+	}
+	return b.String()
+}
+
+// Clip is [Line] in at most width characters. It cuts from the middle, since
+// similar names and expressions mostly differ at one end.
+func Clip(s string, width int) string {
+	runes := []rune(Line(s))
+	if len(runes) <= width {
+		return string(runes)
+	}
+	tail := (width - 1) * 2 / 5
+	return string(runes[:width-1-tail]) + "…" + string(runes[len(runes)-tail:])
+}
+
+// Names joins as many names as fit in about width characters, and counts the
+// rest: "a, b and 7 more".
+func Names(names []string, width int) string {
+	var b strings.Builder
+	for i, name := range names {
+		name = Clip(name, width)
+		if i > 0 && b.Len()+len(name) > width {
+			return fmt.Sprintf("%s and %s more", b.String(), humanize.Comma(int64(len(names)-i)))
+		}
+		if i > 0 {
+			b.WriteString(", ")
+		}
+		b.WriteString(name)
+	}
+	return b.String()
+}

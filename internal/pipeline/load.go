@@ -1,0 +1,59 @@
+package pipeline
+
+import (
+	"context"
+	"io"
+
+	"github.com/planselect/planselect/internal/input"
+	"github.com/planselect/planselect/promql"
+)
+
+// Load reads paths, where "-" is stdin, and builds their memo. It returns as
+// soon as ctx ends, even from a read that blocks.
+func Load(ctx context.Context, paths []string, stdin io.Reader) (*Problem, error) {
+	type outcome struct {
+		problem *Problem
+		err     error
+	}
+	done := make(chan outcome, 1)
+	go func() {
+		problem, err := load(ctx, paths, stdin)
+		done <- outcome{problem, err}
+	}()
+	select {
+	case o := <-done:
+		return o.problem, o.err
+	case <-ctx.Done():
+		return nil, context.Cause(ctx)
+	}
+}
+
+func load(ctx context.Context, paths []string, stdin io.Reader) (*Problem, error) {
+	in, err := input.Load(ctx, paths, stdin)
+	if err != nil {
+		return nil, err
+	}
+	problem := &Problem{Memo: in.Memo, Graph: in.EGraph, Workload: in.Workload}
+	for _, note := range in.Notes {
+		problem.Notes = append(problem.Notes, note.String())
+	}
+	for _, skip := range in.Skipped {
+		problem.Skipped = append(problem.Skipped, Skip{Source: skip.Source, Reason: skip.Reason})
+	}
+	if in.Workload == nil {
+		return problem, nil
+	}
+	built, err := promql.Build(ctx, *in.Workload)
+	if err != nil {
+		return nil, err
+	}
+	problem.Memo, problem.Built, problem.Baseline = built.Memo, built, built.Baseline
+	for _, i := range built.Queries {
+		problem.Queries = append(problem.Queries, in.Workload.Queries[i])
+	}
+	for _, skip := range built.Skipped {
+		problem.Skipped = append(problem.Skipped, Skip{in.Workload.Queries[skip.Query].Name, skip.Source, skip.Reason})
+	}
+	problem.Assumed = built.Assumptions
+	return problem, nil
+}

@@ -1,0 +1,178 @@
+package report
+
+import (
+	"fmt"
+	"math"
+	"strconv"
+
+	"github.com/planselect/planselect/internal/human"
+	"github.com/planselect/planselect/internal/pipeline"
+	"github.com/planselect/planselect/memo"
+	"github.com/planselect/planselect/promql"
+	"github.com/planselect/planselect/selection"
+)
+
+// New describes a result of any status. It leaves Seconds to the caller. The
+// problem is empty if reading it was cut short.
+func New(problem *pipeline.Problem, result selection.Result) *Plan {
+	unknown := Figure(math.NaN())
+	p := &Plan{
+		Status: result.Status.String(), Cost: unknown, Objective: unknown, Bound: Figure(result.Bound),
+		Runs: []Run{}, Queries: []Query{},
+		Skipped:  append([]pipeline.Skip{}, problem.Skipped...),
+		Assumed:  groupAssumptions(problem.Assumed),
+		Warnings: append(append([]string{}, result.Notes...), problem.Notes...),
+	}
+	m := problem.Memo
+	if m == nil {
+		return p
+	}
+	for id := range memo.QueryID(m.NumQueries()) {
+		q := m.Query(id)
+		query := Query{Name: q.Name, Source: q.Source, Interval: q.Schedule.Interval.Seconds(), Latency: unknown, Cost: unknown}
+		if problem.Queries != nil {
+			query.Kind, query.Expr = problem.Queries[id].Kind.String(), problem.Queries[id].Expr
+		}
+		if problem.Baseline != nil {
+			p.BaselineCost, query.BaselineCost = problem.Baseline.Total, problem.Baseline.Queries[id]
+		}
+		p.Queries = append(p.Queries, query)
+	}
+	switch result.Status {
+	case selection.Optimal, selection.Feasible:
+		p.Cost, p.Objective, p.HeldBytes = Figure(result.Cost), Figure(result.Objective), result.Breakdown.HeldBytes
+		p.addRuns(m, result)
+		p.addOutcomes(m, result)
+		p.addSubtotals(problem.Baseline)
+		if problem.Graph != nil {
+			p.Choices = problem.Graph.Choices(result.Plan)
+		}
+	case selection.Infeasible:
+		p.Bound, p.Conflict = unknown, describeConflict(m, result.Conflict)
+	}
+	return p
+}
+
+func (p *Plan) addRuns(m *memo.Memo, result selection.Result) {
+	contexts := map[memo.Context]string{}
+	contextsOfKind := map[memo.ContextKind]int{}
+	for id, run := range result.Plan.Runs {
+		kind := run.Context.Kind
+		if _, ok := contexts[run.Context]; !ok {
+			number := contextsOfKind[kind]
+			if kind == memo.QueryContext {
+				number = int(run.Context.Query)
+			}
+			contexts[run.Context] = kind.String() + ":" + strconv.Itoa(number)
+			contextsOfKind[kind]++
+		}
+		c, cost := m.Candidate(run.Candidate), result.Breakdown.Runs[id]
+		p.Runs = append(p.Runs, Run{
+			ID: memo.RunID(id), Context: contexts[run.Context], ContextKind: kind.String(),
+			Group: c.Group, GroupKind: m.Group(c.Group).Kind, GroupName: m.Group(c.Group).Name,
+			Op: c.Op, Label: Label(c), Properties: describeProperties(c), Placement: c.Placement,
+			Inputs: append([]memo.RunID{}, run.Inputs...),
+			Cost:   cost.Total(), Keep: cost.Keep.Seconds(), HeldBytes: cost.HeldBytes,
+			FanOut: describeFanOut(c),
+		})
+	}
+}
+
+// Label returns a candidate's operator and configuration, as in "build (k=412)".
+func Label(c *memo.Candidate) string {
+	if properties := c.Properties.String(); properties != "" {
+		return c.Op + " (" + properties + ")"
+	}
+	return c.Op
+}
+
+func describeProperties(c *memo.Candidate) Properties {
+	properties := Properties{
+		Timing: c.Placement.Timing.String(), Materialization: c.Placement.Materialization.String(),
+		Pipeline: c.Placement.Pipeline, Tags: c.Properties.Tags, Numbers: map[string]float64{},
+	}
+	for _, n := range c.Properties.Numbers {
+		properties.Numbers[n.Name] = n.Value
+	}
+	return properties
+}
+
+func (p *Plan) addOutcomes(m *memo.Memo, result selection.Result) {
+	for i, outcome := range result.Breakdown.Queries {
+		id, q := memo.QueryID(i), &p.Queries[i]
+		q.Root, q.Latency, q.Cost = &result.Plan.Roots[i], Figure(outcome.Latency.Seconds()), 0
+		q.Accuracy = NewAccuracy(outcome.Accuracy)
+		p.addReader(id)
+		if m.Query(id).MaxLatency == 0 && q.Interval > 0 && float64(q.Latency) > q.Interval {
+			p.Warnings = append(p.Warnings, fmt.Sprintf("query %q takes %s, which outlasts its interval of %s; max_latency would bound it",
+				q.Name, human.Duration(float64(q.Latency)), human.Duration(q.Interval)))
+		}
+	}
+	for i := range p.Runs {
+		for _, q := range p.Runs[i].Readers {
+			p.Queries[q].Cost += Figure(p.Runs[i].Share())
+		}
+	}
+}
+
+// addReader adds q to every run that it depends on. Queries come in order, so a
+// run that has q already has it last.
+func (p *Plan) addReader(q memo.QueryID) {
+	for stack := []memo.RunID{*p.Queries[q].Root}; len(stack) > 0; {
+		run := &p.Runs[stack[len(stack)-1]]
+		stack = stack[:len(stack)-1]
+		if n := len(run.Readers); n == 0 || run.Readers[n-1] != q {
+			run.Readers = append(run.Readers, q)
+			stack = append(stack, run.Inputs...)
+		}
+	}
+}
+
+func (p *Plan) addSubtotals(baseline *promql.Baseline) {
+	for _, kind := range []struct{ of, name string }{
+		{promql.RuleQuery.String(), "rules"}, {promql.PanelQuery.String(), "panels"}, {promql.PlainQuery.String(), "queries"},
+	} {
+		total := Subtotal{Name: kind.name}
+		for _, q := range p.Queries {
+			if q.Kind == kind.of {
+				total.Queries++
+				total.Cost += float64(q.Cost)
+				total.BaselineCost += q.BaselineCost
+			}
+		}
+		if total.Queries > 0 {
+			p.Subtotals = append(p.Subtotals, total)
+		}
+	}
+	if p.Subtotals == nil || baseline == nil {
+		return
+	}
+	raw := Subtotal{Name: "raw data", BaselineCost: baseline.Retention}
+	for i := range p.Runs {
+		if p.Runs[i].IsSource() {
+			raw.Cost += p.Runs[i].Cost
+		}
+	}
+	p.Subtotals = append(p.Subtotals, raw)
+}
+
+func describeConflict(m *memo.Memo, conflict *selection.Conflict) *Conflict {
+	described := &Conflict{Irreducible: conflict.Irreducible, Demands: []Demand{}}
+	for _, d := range conflict.Demands {
+		demand := Demand{Kind: string(d.Kind), Nearest: d.Nearest, Description: d.Description}
+		if d.Query >= 0 {
+			demand.Query, demand.Source = m.Query(d.Query).Name, m.Query(d.Query).Source
+		}
+		described.Demands = append(described.Demands, demand)
+	}
+	return described
+}
+
+func describeFanOut(c *memo.Candidate) string {
+	if payload, ok := c.Payload.(promql.Payload); ok {
+		if scan, ok := payload.Operator.(promql.Scan); ok && scan.FanOut != nil {
+			return scan.FanOut.String()
+		}
+	}
+	return ""
+}

@@ -1,0 +1,155 @@
+// Package report describes what Select found, as JSON for scripts and as text
+// for people. Every format of the plan command is drawn from one [Plan].
+package report
+
+import (
+	"encoding/json"
+	"io"
+	"math"
+
+	"github.com/planselect/planselect/internal/pipeline"
+	"github.com/planselect/planselect/memo"
+	"github.com/planselect/planselect/promql"
+)
+
+// Plan is a result with all that is needed to read it. docs/commands.md
+// describes its JSON fields. Costs are per second and times are in seconds.
+type Plan struct {
+	Status       string            `json:"status"`
+	Cost         Figure            `json:"cost"`
+	Objective    Figure            `json:"objective"`
+	Bound        Figure            `json:"bound"`
+	BaselineCost float64           `json:"baseline_cost,omitempty"`
+	HeldBytes    float64           `json:"held_bytes"`
+	Subtotals    []Subtotal        `json:"subtotals,omitempty"`
+	Queries      []Query           `json:"queries"`
+	Runs         []Run             `json:"runs"`
+	Choices      map[string]string `json:"choices,omitzero"`
+	Conflict     *Conflict         `json:"conflict,omitempty"`
+	Skipped      []pipeline.Skip   `json:"skipped"`
+	Assumed      []Assumption      `json:"assumed"`
+	Warnings     []string          `json:"warnings"`
+	Seconds      float64           `json:"seconds"`
+}
+
+// Figure is a number that a result may lack. NaN and the infinities are null in JSON.
+type Figure float64
+
+// Known reports whether f is a finite number.
+func (f Figure) Known() bool { return !math.IsNaN(float64(f)) && !math.IsInf(float64(f), 0) }
+
+// MarshalJSON writes a number or null.
+func (f Figure) MarshalJSON() ([]byte, error) {
+	if !f.Known() {
+		return []byte("null"), nil
+	}
+	return json.Marshal(float64(f))
+}
+
+// Subtotal is the cost of the rules, the panels, the other queries or the
+// retention of raw data.
+type Subtotal struct {
+	Name         string  `json:"name"`
+	Queries      int     `json:"queries,omitempty"`
+	Cost         float64 `json:"cost"`
+	BaselineCost float64 `json:"baseline_cost,omitempty"`
+}
+
+// Query is what the plan gives one query. Without a plan, Root and Accuracy
+// are nil and the figures are unknown.
+type Query struct {
+	Name     string      `json:"name"`
+	Source   string      `json:"source"`
+	Kind     string      `json:"kind,omitempty"`
+	Expr     string      `json:"expr,omitempty"`
+	Interval float64     `json:"interval"`
+	Root     *memo.RunID `json:"root"`
+	Latency  Figure      `json:"latency"`
+	Accuracy *Accuracy   `json:"accuracy"`
+	// Cost is the sum of [Run.Share] over the query's runs.
+	Cost         Figure  `json:"cost"`
+	BaselineCost float64 `json:"baseline_cost,omitempty"`
+}
+
+// Accuracy is the error bound of a query's result.
+type Accuracy struct {
+	Metric  string  `json:"metric"`
+	Epsilon float64 `json:"epsilon"`
+	Delta   float64 `json:"delta"`
+}
+
+// NewAccuracy describes a target or an outcome.
+func NewAccuracy(a memo.Accuracy) *Accuracy {
+	return &Accuracy{Metric: a.Metric.String(), Epsilon: a.Epsilon, Delta: a.Delta}
+}
+
+// Run is one operator in one context.
+type Run struct {
+	ID memo.RunID `json:"id"`
+	// Context is its kind and a number, as in "shared:3".
+	Context     string       `json:"context"`
+	ContextKind string       `json:"context_kind"`
+	Group       memo.GroupID `json:"group"`
+	GroupKind   string       `json:"group_kind"`
+	GroupName   string       `json:"group_name"`
+	Op          string       `json:"op"`
+	Properties  Properties   `json:"properties"`
+	Inputs      []memo.RunID `json:"inputs"`
+	Cost        float64      `json:"cost"`
+	Keep        float64      `json:"keep,omitempty"`
+	HeldBytes   float64      `json:"held_bytes,omitempty"`
+	FanOut      string       `json:"fanout,omitempty"`
+
+	// Label is Op with the numbers and tags that it delivers.
+	Label string `json:"-"`
+	// Readers lists, in order, the queries that depend on the run.
+	Readers []memo.QueryID `json:"-"`
+	// Placement is the candidate's.
+	Placement memo.Placement `json:"-"`
+}
+
+// IsSource reports whether the run is raw data, stored as it arrives.
+func (r *Run) IsSource() bool { return r.GroupKind == promql.KindSource }
+
+// Share returns what each reader pays for the run: an equal part. Raw data is
+// charged to no query, as in the baseline.
+func (r *Run) Share() float64 {
+	if r.IsSource() {
+		return 0
+	}
+	return r.Cost / float64(len(r.Readers))
+}
+
+// Properties is a run's configuration and placement.
+type Properties struct {
+	Timing          string             `json:"timing"`
+	Materialization string             `json:"materialization"`
+	Pipeline        string             `json:"pipeline,omitempty"`
+	Numbers         map[string]float64 `json:"numbers,omitempty"`
+	Tags            []string           `json:"tags,omitempty"`
+}
+
+// Conflict is a set of demands that no plan meets together.
+type Conflict struct {
+	Irreducible bool     `json:"irreducible"`
+	Demands     []Demand `json:"demands"`
+}
+
+// Demand is one query or requirement in a conflict.
+type Demand struct {
+	Kind        string  `json:"kind"`
+	Query       string  `json:"query,omitempty"`
+	Source      string  `json:"source,omitempty"`
+	Nearest     float64 `json:"nearest,omitempty"`
+	Description string  `json:"description"`
+}
+
+// WriteJSON writes the plan as one JSON object.
+func (p *Plan) WriteJSON(w io.Writer) error { return writeJSON(w, p) }
+
+func writeJSON(w io.Writer, document any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(document)
+}

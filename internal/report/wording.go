@@ -1,0 +1,146 @@
+package report
+
+import (
+	"fmt"
+
+	"github.com/planselect/planselect/internal/human"
+	"github.com/planselect/planselect/memo"
+)
+
+// Proof says what the status means for this plan.
+func (p *Plan) Proof() string {
+	switch {
+	case p.Conflict != nil:
+		return "no plan meets every requirement"
+	case !p.Cost.Known():
+		return "no plan was found, though one may exist"
+	case p.Status == "optimal":
+		return "no cheaper plan exists"
+	default:
+		return fmt.Sprintf("no plan costs less than %s, a gap of %s",
+			human.Cost(float64(p.Bound)), human.Percent(float64((p.Cost-p.Bound)/p.Cost)))
+	}
+}
+
+// CostLine gives a cost and, unless the baseline is zero, compares the two:
+// "0.4 a second, 87% below the baseline of 3.2".
+func CostLine(cost, baseline float64) string {
+	const tolerance = 1e-9
+	line := human.Cost(cost) + " a second"
+	switch saving := 1 - cost/baseline; {
+	case baseline == 0:
+		return line
+	case saving > tolerance:
+		return line + ", " + human.Percent(saving) + " below the baseline of " + human.Cost(baseline)
+	case saving < -tolerance:
+		return line + ", " + human.Percent(-saving) + " above the baseline of " + human.Cost(baseline)
+	default:
+		return line + ", the same as the baseline"
+	}
+}
+
+// CostLine gives the cost of a plan that exists.
+func (p *Plan) CostLine() string {
+	if p.Choices != nil {
+		// An extraction is paid once, and is compared with others to the last digit.
+		return fmt.Sprintf("%.10g", float64(p.Cost))
+	}
+	return CostLine(float64(p.Cost), p.BaselineCost)
+}
+
+// Counts says how many queries were planned and skipped.
+func (p *Plan) Counts() string {
+	counts := human.Count(len(p.Queries), "query", "queries")
+	if p.Cost.Known() {
+		counts += " planned"
+	}
+	if len(p.Skipped) > 0 {
+		counts += ", " + whole(len(p.Skipped)) + " skipped"
+	}
+	return counts
+}
+
+// ReaderNames returns the names of the queries that depend on a run.
+func (p *Plan) ReaderNames(run *Run) []string {
+	names := make([]string, len(run.Readers))
+	for i, q := range run.Readers {
+		names[i] = p.Queries[q].Name
+	}
+	return names
+}
+
+// SharedRole is the role of a run that several queries read within an evaluation.
+const SharedRole = "shared"
+
+// Role says when a run executes and how long its result lives. It is empty for
+// a run that only its own query reads.
+func (r *Run) Role() string {
+	kept := "kept"
+	if r.Keep > 0 {
+		kept += " " + human.Duration(r.Keep)
+	}
+	switch {
+	case r.IsSource() && r.Placement.Materialization == memo.Kept:
+		return "raw data, " + kept
+	case r.Placement.Materialization == memo.Kept && r.Placement.Timing == memo.IngestionTime:
+		return "at ingestion, " + kept
+	case r.Placement.Materialization == memo.Kept:
+		return kept
+	case r.Placement.Timing == memo.IngestionTime:
+		return "at ingestion"
+	case len(r.Readers) > 1:
+		return SharedRole
+	default:
+		return ""
+	}
+}
+
+// String returns "exact", or the bound, as in "rank ε=0.01 δ=0.01".
+func (a *Accuracy) String() string {
+	if a.Metric == memo.Exact.String() {
+		return a.Metric
+	}
+	return fmt.Sprintf("%s ε=%.2g δ=%.2g", a.Metric, a.Epsilon, a.Delta)
+}
+
+// Facts gives a planned query's source, schedule and outcome.
+func (q *Query) Facts() string {
+	var facts []string
+	if q.Source != "" {
+		facts = append(facts, q.Source)
+	}
+	if q.Interval > 0 {
+		facts = append(facts, "every "+human.Duration(q.Interval))
+	}
+	return join(append(facts, q.Accuracy.String(), "takes "+human.Duration(float64(q.Latency)))...)
+}
+
+// Facts gives a run's role, held bytes and fan-out, where it has them.
+func (r *Run) Facts() []string {
+	var facts []string
+	if role := r.Role(); role != "" {
+		facts = append(facts, role)
+	}
+	if r.HeldBytes > 0 {
+		facts = append(facts, "holds "+human.Bytes(r.HeldBytes))
+	}
+	if r.FanOut != "" {
+		facts = append(facts, r.FanOut)
+	}
+	return facts
+}
+
+// ConflictLines describes each demand of the conflict, if there is one.
+func (p *Plan) ConflictLines() []string {
+	if p.Conflict == nil {
+		return nil
+	}
+	lines := make([]string, len(p.Conflict.Demands))
+	for i, d := range p.Conflict.Demands {
+		lines[i] = d.Description
+		if d.Source != "" {
+			lines[i] = d.Source + ": " + d.Description
+		}
+	}
+	return lines
+}
