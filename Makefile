@@ -1,0 +1,29 @@
+export CGO_ENABLED = 0
+
+.PHONY: demo test build highs lint bench dist
+
+# Plan the example workload.
+demo: highs build
+	bin/planselect plan examples/shop.yaml
+
+test: highs
+	go test ./...
+
+build:
+	go build -o bin/planselect ./cmd/planselect
+
+# Install HiGHS into the user's cache folder, if it is missing and that is possible.
+highs:
+	@scripts/install-highs.sh
+
+lint:
+	scripts/lint.sh
+
+# Reproduce the figures in docs/performance.md.
+bench: highs
+	go run ./internal/bench
+
+# Pack the program, HiGHS and their licences into dist/.
+dist:
+	@scripts/install-highs.sh --required
+	scripts/dist.sh
