@@ -1,6 +1,8 @@
 package selection
 
 import (
+	"errors"
+	"fmt"
 	"time"
 
 	"github.com/planselect/planselect/memo"
@@ -49,4 +51,26 @@ type Progress struct {
 	// Cost is +Inf until every part has a plan.
 	Cost  float64
 	Bound float64
+}
+
+func (o *Options) check(m *memo.Memo) error {
+	switch {
+	case m == nil || m.NumQueries() == 0:
+		return errors.New("no memo: get one from memo.Builder.Freeze")
+	case o.Model > milp.Plain:
+		return fmt.Errorf("no such model: %d", o.Model)
+	case o.Solver > Greedy:
+		return fmt.Errorf("no such solver: %d", o.Solver)
+	case o.Workers < 0:
+		return fmt.Errorf("the number of workers is %d, which is negative", o.Workers)
+	case o.TimeLimit < 0:
+		return fmt.Errorf("the time limit is %v, which is negative", o.TimeLimit)
+	}
+	for _, use := range o.Require {
+		if use.Query < 0 || int(use.Query) >= m.NumQueries() || use.Candidate < 0 || int(use.Candidate) >= m.NumCandidates() {
+			return fmt.Errorf("query %d cannot require candidate %d: the memo has %d queries and %d candidates",
+				use.Query, use.Candidate, m.NumQueries(), m.NumCandidates())
+		}
+	}
+	return nil
 }

@@ -1,0 +1,93 @@
+package memotest
+
+import (
+	"math"
+	"slices"
+
+	"github.com/planselect/planselect/costs"
+	"github.com/planselect/planselect/memo"
+)
+
+// Cheapest tries every plan of m and returns the least cost that PlanCost gives
+// one which accept takes, or +Inf. It reports false if there are more than limit
+// plans to try. It shares no code with the solver.
+func Cheapest(m *memo.Memo, limit int, accept func(memo.Plan) bool) (float64, bool) {
+	e := &enumeration{m: m, accept: accept, best: math.Inf(1), steps: limit}
+	e.answer(0)
+	return e.best, e.steps >= 0
+}
+
+type enumeration struct {
+	m      *memo.Memo
+	accept func(memo.Plan) bool
+	plan   memo.Plan
+	// above holds the runs that are waiting for their inputs.
+	above []memo.Run
+	best  float64
+	steps int
+}
+
+func (e *enumeration) answer(id memo.QueryID) {
+	if int(id) == e.m.NumQueries() {
+		if priced, err := costs.PlanCost(e.m, e.plan); err == nil && priced.Total < e.best && (e.accept == nil || e.accept(e.plan)) {
+			e.best = priced.Total
+		}
+		return
+	}
+	q := e.m.Query(id)
+	context := memo.Context{Kind: memo.QueryContext, Query: id, Schedule: q.Schedule}
+	e.supply(context, memo.Input{Group: q.Root, Require: q.Require}, func(root memo.RunID) {
+		e.plan.Roots = append(e.plan.Roots[:id], root)
+		e.answer(id + 1)
+	})
+}
+
+// supply calls then once for each way to give a reader an input.
+func (e *enumeration) supply(reader memo.Context, in memo.Input, then func(memo.RunID)) {
+	for _, id := range e.m.Members(in.Group) {
+		c := e.m.Candidate(id)
+		if !c.Properties.Satisfies(in.Require) || in.Keep > 0 && c.Placement.Materialization != memo.Kept ||
+			reader.Kind == memo.IngestionContext && c.Placement.Timing == memo.QueryTime {
+			continue
+		}
+		if e.steps--; e.steps < 0 {
+			return
+		}
+		run := memo.Run{Context: contextOf(reader, id, c.Placement), Candidate: id}
+		same := func(other memo.Run) bool { return other.Candidate == id && other.Context == run.Context }
+		if done := slices.IndexFunc(e.plan.Runs, same); done >= 0 {
+			then(memo.RunID(done))
+		} else if above := e.above; !slices.ContainsFunc(above, same) {
+			e.above = append(slices.Clip(above), run)
+			e.complete(run, then)
+			e.above = above
+		}
+	}
+}
+
+func (e *enumeration) complete(run memo.Run, then func(memo.RunID)) {
+	if inputs := e.m.Candidate(run.Candidate).Inputs; len(run.Inputs) < len(inputs) {
+		e.supply(run.Context, inputs[len(run.Inputs)], func(producer memo.RunID) {
+			next := run
+			next.Inputs = append(slices.Clip(run.Inputs), producer)
+			e.complete(next, then)
+		})
+		return
+	}
+	above, id := e.above, memo.RunID(len(e.plan.Runs))
+	e.above, e.plan.Runs = above[:len(above)-1], append(e.plan.Runs, run)
+	then(id)
+	e.above, e.plan.Runs = above, e.plan.Runs[:id]
+}
+
+func contextOf(reader memo.Context, id memo.CandidateID, p memo.Placement) memo.Context {
+	switch {
+	case p.Timing == memo.IngestionTime:
+		return memo.Context{Kind: memo.IngestionContext, Pipeline: p.Pipeline}
+	case p.Materialization == memo.Kept:
+		return memo.Context{Kind: memo.KeptContext, Candidate: id}
+	case p.Materialization == memo.Shared:
+		return memo.Context{Kind: memo.SharedContext, Candidate: id, Schedule: reader.Schedule}
+	}
+	return reader
+}

@@ -1,0 +1,96 @@
+package rungraph
+
+import (
+	"slices"
+	"sort"
+
+	"github.com/planselect/planselect/memo"
+)
+
+// Choice is a plan on a graph: an edge for each slot, or None. Only the slots
+// of the nodes that the roots reach through it count.
+type Choice []EdgeID
+
+// NewChoice returns a choice that fills no slot.
+func (g *Graph) NewChoice() Choice { return slices.Repeat(Choice{None}, len(g.Slots)) }
+
+// Selected returns the nodes of a plan, producers first. It reports false if
+// the plan has a cycle or leaves a slot empty.
+func (g *Graph) Selected(c Choice) ([]NodeID, bool) {
+	k := NewChecker(g)
+	for i := range g.Roots {
+		if !k.collect(g.Roots[i].Node, c) {
+			return nil, false
+		}
+	}
+	return k.nodes, true
+}
+
+// Cost returns the model's objective for a complete, acyclic plan.
+func (g *Graph) Cost(c Choice) float64 {
+	nodes, _ := g.Selected(c)
+	total := 0.0
+	for _, v := range nodes {
+		n := &g.Nodes[v]
+		total += n.Cost
+		for _, e := range c[n.First:n.End] {
+			total += g.Edges[e].Cost
+		}
+	}
+	return total
+}
+
+// Origins returns the edges of a plan as those of the graph that [Build]
+// returned. The origins of the parts of a graph together are a plan for it.
+func (g *Graph) Origins(c Choice) []EdgeID {
+	nodes, _ := g.Selected(c)
+	origins := make([]EdgeID, 0, len(nodes))
+	for _, v := range nodes {
+		for _, e := range c[g.Nodes[v].First:g.Nodes[v].End] {
+			origins = append(origins, g.Edges[e].Origin)
+		}
+	}
+	slices.Sort(origins)
+	return origins
+}
+
+// ChoiceOf returns the choice of those edges whose origin is in a sorted list.
+func (g *Graph) ChoiceOf(origins []EdgeID) Choice {
+	c := g.NewChoice()
+	for s, slot := range g.Slots {
+		// The origins of a slot's edges rise, and no other slot has one between.
+		edges := g.Edges[slot.First:slot.End]
+		if i, _ := slices.BinarySearch(origins, edges[0].Origin); i < len(origins) {
+			j := sort.Search(len(edges), func(j int) bool { return edges[j].Origin >= origins[i] })
+			if j < len(edges) && edges[j].Origin == origins[i] {
+				c[s] = slot.First + EdgeID(j)
+			}
+		}
+	}
+	return c
+}
+
+// Plan turns a complete, acyclic choice on the graph that [Build] returned into
+// a plan of its memo.
+func (g *Graph) Plan(c Choice) memo.Plan {
+	nodes, _ := g.Selected(c)
+	plan := memo.Plan{Roots: make([]memo.RunID, len(g.Roots))}
+	runOf := make(map[NodeID]memo.RunID, len(nodes))
+	for _, v := range nodes {
+		n := &g.Nodes[v]
+		var inputs []memo.RunID
+		for _, e := range c[n.First:n.End] {
+			inputs = append(inputs, runOf[g.Edges[e].To])
+		}
+		if n.Kind != Run {
+			runOf[v] = inputs[0]
+			continue
+		}
+		runOf[v] = memo.RunID(len(plan.Runs))
+		plan.Runs = append(plan.Runs, memo.Run{Context: g.Contexts[n.Context], Candidate: n.Candidate, Inputs: inputs})
+	}
+	for _, r := range g.Roots {
+		plan.Roots[r.Query] = runOf[r.Node]
+	}
+	return plan
+}

@@ -1,0 +1,172 @@
+package rungraph
+
+import (
+	"slices"
+
+	"github.com/planselect/planselect/memo"
+)
+
+// Trait is a way in which a query's requirements can touch a node.
+type Trait uint8
+
+const (
+	// Inexact nodes are, or can read, an approximate run.
+	Inexact Trait = 1 << iota
+	// Guarded nodes are, or can read, a guarded run.
+	Guarded
+	// Timed nodes can add latency to a query that bounds it.
+	Timed
+)
+
+// Traits returns the traits of each node. A node with none serves any reader,
+// whatever is chosen under it.
+func (g *Graph) Traits() []Trait {
+	traits, all := make([]Trait, len(g.Nodes)), g.AllNodes()
+	g.BottomUp(all, func(v NodeID) bool {
+		n, t := &g.Nodes[v], traits[v]
+		if n.Approximate {
+			t |= Inexact
+		}
+		if n.Guarded {
+			t |= Guarded
+		}
+		if n.Latency > 0 {
+			t |= Timed
+		}
+		for _, e := range g.EdgesOf(v) {
+			if t |= traits[e.To]; e.Latency > 0 {
+				t |= Timed
+			}
+		}
+		t, traits[v] = traits[v], t
+		return t != traits[v]
+	})
+	bounded := make([]bool, len(g.Nodes))
+	for _, r := range g.Roots {
+		bounded[r.Node] = r.MaxLatency > 0
+	}
+	g.TopDown(all, func(v NodeID) (changed bool) {
+		if bounded[v] {
+			for _, e := range g.EdgesOf(v) {
+				changed, bounded[e.To] = changed || !bounded[e.To], true
+			}
+		}
+		return changed
+	})
+	for v, ok := range bounded {
+		if !ok {
+			traits[v] &^= Timed
+		}
+	}
+	return traits
+}
+
+// TooManyShares is a count of approximate runs that no target allows.
+const TooManyShares = memo.MaxShares + 1
+
+// MostShares bounds, for each node, the approximate runs that a plan can put at
+// or under it, counted once per path.
+func (g *Graph) MostShares(traits []Trait) []int {
+	most := make([]int, len(g.Nodes))
+	for v := NodeID(len(g.Nodes)) - 1; v >= 0; v-- {
+		if traits[v]&Inexact == 0 {
+			continue
+		}
+		n := &g.Nodes[v]
+		if n.Approximate {
+			most[v] = 1
+		}
+		if n.Cycle != 0 {
+			most[v] = TooManyShares
+		}
+		for _, s := range g.SlotsOf(v) {
+			under := 0
+			for _, e := range g.Edges[s.First:s.End] {
+				under = max(under, most[e.To])
+			}
+			most[v] = min(most[v]+under, TooManyShares)
+		}
+	}
+	return most
+}
+
+// ForkHeights returns, for each node, the most nodes of several slots on a path
+// from it that takes each first slot. Two forks of one height are never on one
+// such path, so a plan's path holds at most one of them.
+func (g *Graph) ForkHeights() []int32 {
+	heights := make([]int32, len(g.Nodes))
+	for v := NodeID(len(g.Nodes)) - 1; v >= 0; v-- {
+		slots := g.SlotsOf(v)
+		if len(slots) == 0 || g.Nodes[v].Cycle != 0 {
+			continue
+		}
+		for _, e := range g.Edges[slots[0].First:slots[0].End] {
+			heights[v] = max(heights[v], heights[e.To])
+		}
+		if len(slots) > 1 {
+			heights[v]++
+		}
+	}
+	return heights
+}
+
+// Solitary marks the nodes that have at most one reader in any plan.
+//
+// It labels slots so that the selected edges of one label form a single path.
+// A node that is entered under one label only is solitary, and hands the label
+// on to its first slot.
+func (g *Graph) Solitary() []bool {
+	const unread, mixed = 0, -1
+	type branch struct{ label, height, input int32 }
+	var (
+		heights  = g.ForkHeights()
+		entered  = make([]int32, len(g.Nodes))
+		solitary = make([]bool, len(g.Nodes))
+		branches = map[branch]int32{}
+		labels   int32
+	)
+	for v := range NodeID(len(g.Nodes)) {
+		own := entered[v]
+		solitary[v] = own != mixed && g.Nodes[v].Cycle == 0
+		for i, s := range g.SlotsOf(v) {
+			label := own
+			if !solitary[v] || own == unread {
+				labels++
+				label = labels
+			} else if i > 0 {
+				b := branch{own, heights[v], int32(i)}
+				if label = branches[b]; label == unread {
+					labels++
+					label, branches[b] = labels, labels
+				}
+			}
+			for _, e := range g.Edges[s.First:s.End] {
+				if entered[e.To] == unread {
+					entered[e.To] = label
+				} else if entered[e.To] != label {
+					entered[e.To] = mixed
+				}
+			}
+		}
+	}
+	return solitary
+}
+
+// IsRunOf reports whether the node is a run of a required candidate.
+func (n *Node) IsRunOf(id memo.CandidateID) bool { return n.Guarded && n.Candidate == id }
+
+// Leading marks in leads those of the nodes that are, or can read, a run of a
+// required candidate, and returns leads.
+func (g *Graph) Leading(id memo.CandidateID, nodes []NodeID, leads []bool) []bool {
+	g.BottomUp(nodes, func(v NodeID) bool {
+		was := leads[v]
+		leads[v] = g.Nodes[v].IsRunOf(id) || slices.ContainsFunc(g.EdgesOf(v), func(e Edge) bool { return leads[e.To] })
+		return leads[v] != was
+	})
+	return leads
+}
+
+// SlotLeads reports whether an edge of a slot enters a marked node.
+func (g *Graph) SlotLeads(s SlotID, leads []bool) bool {
+	return slices.ContainsFunc(g.Edges[g.Slots[s].First:g.Slots[s].End], func(e Edge) bool { return leads[e.To] })
+}

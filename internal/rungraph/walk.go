@@ -1,0 +1,62 @@
+package rungraph
+
+import "slices"
+
+// AllNodes returns the IDs of all nodes, in order.
+func (g *Graph) AllNodes() []NodeID {
+	nodes := make([]NodeID, len(g.Nodes))
+	for v := range nodes {
+		nodes[v] = NodeID(v)
+	}
+	return nodes
+}
+
+// BottomUp calls update on producers before their readers. In a cyclic graph
+// it repeats until no call reports a change.
+func (g *Graph) BottomUp(nodes []NodeID, update func(NodeID) bool) {
+	for changed := true; changed; changed = changed && g.Cyclic {
+		changed = false
+		for _, v := range slices.Backward(nodes) {
+			changed = update(v) || changed
+		}
+	}
+}
+
+// TopDown is [Graph.BottomUp] with readers before their producers.
+func (g *Graph) TopDown(nodes []NodeID, update func(NodeID) bool) {
+	for changed := true; changed; changed = changed && g.Cyclic {
+		changed = false
+		for _, v := range nodes {
+			changed = update(v) || changed
+		}
+	}
+}
+
+// Walker lists what a node reaches, in time that does not depend on the rest
+// of the graph.
+type Walker struct {
+	g    *Graph
+	seen []bool
+}
+
+// NewWalker returns a walker of g.
+func NewWalker(g *Graph) *Walker { return &Walker{g, make([]bool, len(g.Nodes))} }
+
+// Reach returns from and the nodes that it reaches through accepted nodes, in
+// the graph's order.
+func (w *Walker) Reach(from NodeID, accept func(NodeID) bool) []NodeID {
+	nodes := []NodeID{from}
+	w.seen[from] = true
+	for i := 0; i < len(nodes); i++ {
+		for _, e := range w.g.EdgesOf(nodes[i]) {
+			if !w.seen[e.To] && accept(e.To) {
+				w.seen[e.To], nodes = true, append(nodes, e.To)
+			}
+		}
+	}
+	for _, v := range nodes {
+		w.seen[v] = false
+	}
+	slices.Sort(nodes)
+	return nodes
+}

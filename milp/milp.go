@@ -1,0 +1,50 @@
+// Package milp states the choice of a plan as a mixed-integer linear program,
+// counts it, and writes it as LP or MPS text. It solves nothing.
+//
+// The objective is the cost per second, unscaled. A solver that reads the text
+// needs its gaps set to 0 to prove the optimum.
+package milp
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/planselect/planselect/internal/model"
+	"github.com/planselect/planselect/internal/reduce"
+	"github.com/planselect/planselect/internal/rungraph"
+	"github.com/planselect/planselect/memo"
+)
+
+// Model is the program for one memo.
+type Model struct {
+	graph   *rungraph.Graph
+	program *model.Model
+}
+
+// Build returns the model of a memo.
+func Build(ctx context.Context, m *memo.Memo, f Formulation) (*Model, error) {
+	if m == nil {
+		return nil, errors.New("no memo")
+	}
+	off, write := reduce.Off(nil), model.WithFlows
+	switch f {
+	case Tuned:
+	case Plain:
+		off, write = reduce.All, model.Plain
+	default:
+		return nil, fmt.Errorf("no such formulation: %d", f)
+	}
+	g, err := rungraph.Build(m, off.BuildOptions())
+	if err != nil {
+		return nil, err
+	}
+	// If the reductions show that there is no plan, the unreduced rows say so too.
+	if reduced := reduce.Graph(ctx, g, off); reduced != nil {
+		g = reduced
+	}
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	return &Model{graph: g, program: write(g)}, nil
+}

@@ -1,0 +1,86 @@
+package selection
+
+import (
+	"context"
+
+	"github.com/planselect/planselect/internal/extract"
+	"github.com/planselect/planselect/memo"
+	"github.com/planselect/planselect/milp"
+)
+
+// isExtraction reports whether the memo is an e-graph: one query, and any
+// candidate of a group as good to a reader as another. One candidate per group
+// is then enough, and the model needs no edge between candidates.
+func (j *job) isExtraction() bool {
+	m, q := j.m, j.m.Query(0)
+	accepts := func(r memo.Requirement) bool { return len(r.AtLeast) == 0 && len(r.Tags) == 0 }
+	if j.Model == milp.Plain || len(j.Require) > 0 || m.NumQueries() > 1 || q.MaxLatency > 0 || !accepts(q.Require) {
+		return false
+	}
+	for id := range memo.CandidateID(m.NumCandidates()) {
+		c := m.Candidate(id)
+		if c.Placement != (memo.Placement{}) || len(c.Guarantees) > 0 || !q.Schedule.Aligned(c.Alignment) {
+			return false
+		}
+		for i := range c.Inputs {
+			if in := &c.Inputs[i]; !accepts(in.Require) || in.Keep > 0 || in.Edge != (memo.EdgePrice{}) || len(in.Overrides) > 0 {
+				return false
+			}
+		}
+	}
+	return true
+}
+
+func (j *job) extract(ctx context.Context) (answer, error) {
+	m, q := j.m, j.m.Query(0)
+	g := &extract.Graph{Classes: m.NumGroups(), Nodes: make([]extract.Node, m.NumCandidates()), Roots: []int32{int32(q.Root)}}
+	for id := range g.Nodes {
+		c := m.Candidate(memo.CandidateID(id))
+		g.Nodes[id] = extract.Node{Class: int32(c.Group), Cost: q.Schedule.Rate() * c.Cost, Children: make([]int32, len(c.Inputs))}
+		for i := range c.Inputs {
+			g.Nodes[id].Children[i] = int32(c.Inputs[i].Group)
+		}
+	}
+	o := extract.Options{HiGHS: j.library, Greedy: j.Solver == Greedy, Workers: j.Workers}
+	if j.Progress != nil {
+		o.Progress = func(cost, bound float64) { j.Progress(Progress{Parts: 1, Cost: cost, Bound: bound}) }
+	}
+	r, err := extract.Solve(ctx, g, o)
+	if err != nil {
+		return answer{}, err
+	}
+	if r.Choice == nil {
+		return answer{}, unanswerable(m, 0)
+	}
+	return answer{plan: extractedPlan(m, r.Choice), objective: r.Objective, bound: r.Bound}, nil
+}
+
+// extractedPlan lists the chosen candidates, producers first. A broken choice
+// gives a plan that the gate rejects.
+func extractedPlan(m *memo.Memo, choice []int32) memo.Plan {
+	q := m.Query(0)
+	context := memo.Context{Kind: memo.QueryContext, Schedule: q.Schedule}
+	var plan memo.Plan
+	const entered = memo.RunID(-1)
+	runOf := map[memo.GroupID]memo.RunID{q.Root: entered}
+	for stack := []memo.Run{{Context: context, Candidate: memo.CandidateID(choice[q.Root])}}; len(stack) > 0; {
+		run := &stack[len(stack)-1]
+		if run.Candidate < 0 {
+			return memo.Plan{}
+		}
+		c := m.Candidate(run.Candidate)
+		if len(run.Inputs) == len(c.Inputs) {
+			runOf[c.Group], plan.Runs = memo.RunID(len(plan.Runs)), append(plan.Runs, *run)
+			stack = stack[:len(stack)-1]
+			continue
+		}
+		next := c.Inputs[len(run.Inputs)].Group
+		if producer, ok := runOf[next]; ok {
+			run.Inputs = append(run.Inputs, producer)
+		} else {
+			runOf[next], stack = entered, append(stack, memo.Run{Context: context, Candidate: memo.CandidateID(choice[next])})
+		}
+	}
+	plan.Roots = []memo.RunID{runOf[q.Root]}
+	return plan
+}

@@ -1,0 +1,167 @@
+package selection
+
+import (
+	"flag"
+	"fmt"
+	"math"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/planselect/planselect/internal/highs"
+	"github.com/planselect/planselect/internal/memotest"
+	"github.com/planselect/planselect/internal/reduce"
+	"github.com/planselect/planselect/internal/testenv"
+	"github.com/planselect/planselect/memo"
+	"github.com/planselect/planselect/milp"
+)
+
+var firstSeed = flag.Uint64("seed", 0, "the first seed of the random memos")
+
+const enumerationLimit = 20_000
+
+func needHiGHS(tb testing.TB) {
+	tb.Helper()
+	if _, err := highs.Load(); err != nil {
+		testenv.Missing(tb, err)
+	}
+}
+
+// sample is a random memo with its optimum by enumeration, +Inf if it has none.
+type sample struct {
+	seed    uint64
+	m       *memo.Memo
+	optimum float64
+}
+
+// eachSample goes on until it has passed on n memos that have a plan.
+func eachSample(t *testing.T, n int, check func(sample)) {
+	t.Helper()
+	for seed := *firstSeed; n > 0; seed++ {
+		m, err := memotest.Random(seed)
+		require.NoError(t, err)
+		if optimum, ok := memotest.Cheapest(m, enumerationLimit, nil); ok {
+			check(sample{seed, m, optimum})
+			if !math.IsInf(optimum, 1) {
+				n--
+			}
+		}
+	}
+}
+
+func (s sample) requireProved(t *testing.T, o Options, off reduce.Off) Result {
+	t.Helper()
+	label := fmt.Sprintf("seed %d, model %d, without %v", s.seed, o.Model, off)
+	r, err := selectWithout(t.Context(), s.m, o, off)
+	if math.IsInf(s.optimum, 1) {
+		require.Equal(t, Infeasible, r.Status, "%s: %v", label, err)
+		require.NotEmpty(t, r.Conflict.Demands, label)
+		require.True(t, r.Conflict.Irreducible, label)
+		return r
+	}
+	require.NoError(t, err, label)
+	require.Equal(t, Optimal, r.Status, "%s: cost %v, bound %v", label, r.Cost, r.Bound)
+	require.True(t, agree(r.Cost, s.optimum), "%s: cost %v, enumeration %v", label, r.Cost, s.optimum)
+	return r
+}
+
+func TestBothModelsAgreeWithEnumeration(t *testing.T) {
+	needHiGHS(t)
+	t.Parallel()
+	seen := map[string]int{}
+	eachSample(t, 2000, func(s sample) {
+		s.requireProved(t, Options{Model: milp.Plain}, nil)
+		for _, feature := range features(s, s.requireProved(t, Options{}, nil)) {
+			seen[feature]++
+		}
+	})
+	for _, feature := range []string{
+		"two candidates of a group", "edge cost", "storage", "approximation", "shared", "kept", "ingestion",
+		"query", "accuracy", "max_latency", "readers", "max_held_bytes",
+	} {
+		require.GreaterOrEqual(t, seen[feature], 5, "the random memos rarely show: %s", feature)
+	}
+}
+
+// features names what an optimum uses, or what its conflict is about.
+func features(s sample, r Result) []string {
+	var names []string
+	if r.Conflict != nil {
+		for _, d := range r.Conflict.Demands {
+			names = append(names, string(d.Kind))
+		}
+	}
+	used := map[memo.GroupID]memo.CandidateID{}
+	for id, run := range r.Plan.Runs {
+		c, cost := s.m.Candidate(run.Candidate), r.Breakdown.Runs[id]
+		other, twice := used[c.Group]
+		used[c.Group] = run.Candidate
+		for name, shown := range map[string]bool{
+			"two candidates of a group": twice && other != run.Candidate,
+			"edge cost":                 cost.Read > 0,
+			"storage":                   cost.Storage > 0,
+			"approximation":             len(c.Guarantees) > 0,
+			run.Context.Kind.String():   run.Context.Kind != memo.QueryContext,
+		} {
+			if shown {
+				names = append(names, name)
+			}
+		}
+	}
+	slices.Sort(names)
+	return slices.Compact(names)
+}
+
+func TestTheBuiltinSolverBracketsTheOptimum(t *testing.T) {
+	t.Parallel()
+	missed := 0
+	eachSample(t, 2000, func(s sample) {
+		r, err := Select(t.Context(), s.m, Options{Solver: Builtin})
+		switch r.Status {
+		case Infeasible:
+			require.True(t, math.IsInf(s.optimum, 1), "seed %d", s.seed)
+			return
+		case Unknown:
+			require.ErrorIs(t, err, ErrNoPlanFound, "seed %d", s.seed)
+			if !math.IsInf(s.optimum, 1) {
+				missed++
+			}
+		default:
+			require.NoError(t, err, "seed %d", s.seed)
+			require.GreaterOrEqual(t, r.Cost*(1+tolerance), s.optimum, "seed %d", s.seed)
+		}
+		require.LessOrEqual(t, r.Bound, s.optimum*(1+tolerance), "seed %d", s.seed)
+	})
+	require.LessOrEqual(t, missed, 20, "memos with a plan that the built-in solver did not find")
+}
+
+func TestEveryReductionKeepsTheOptimum(t *testing.T) {
+	needHiGHS(t)
+	t.Parallel()
+	eachSample(t, 500, func(s sample) {
+		if math.IsInf(s.optimum, 1) {
+			return
+		}
+		s.requireProved(t, Options{}, reduce.All)
+		for i := range reduce.All {
+			s.requireProved(t, Options{}, reduce.All[i:i+1])
+			s.requireProved(t, Options{}, slices.Delete(slices.Clone(reduce.All), i, i+1))
+		}
+	})
+}
+
+func TestARequiredCandidateGivesTheCheapestPlanThatUsesIt(t *testing.T) {
+	needHiGHS(t)
+	t.Parallel()
+	eachSample(t, 600, func(s sample) {
+		use := Use{Query: memo.QueryID(int(s.seed) % s.m.NumQueries()), Candidate: memo.CandidateID(int(s.seed/3) % s.m.NumCandidates())}
+		s.optimum, _ = memotest.Cheapest(s.m, enumerationLimit, func(p memo.Plan) bool { return uses(p, p.Roots[use.Query], use.Candidate) })
+		s.requireProved(t, Options{Require: []Use{use}}, nil)
+		s.requireProved(t, Options{Require: []Use{use}, Model: milp.Plain}, nil)
+	})
+}
+
+func uses(p memo.Plan, run memo.RunID, id memo.CandidateID) bool {
+	return p.Runs[run].Candidate == id || slices.ContainsFunc(p.Runs[run].Inputs, func(in memo.RunID) bool { return uses(p, in, id) })
+}
