@@ -21,7 +21,12 @@ import (
 )
 
 type commands struct {
+	Plan    planCmd    `cmd:"" help:"Find the cheapest joint plan."`
+	Explain explainCmd `cmd:"" help:"Show one query's plan, and why not its alternatives."`
+	Size    sizeCmd    `cmd:"" help:"Count the memo and its model."`
+	Export  exportCmd  `cmd:"" help:"Write the memo, or its model as LP or MPS."`
 	Fanout  fanoutCmd  `cmd:"" help:"Arrange the READs and MERGEs of a distributed scan as a tree."`
+	Stats   statsCmd   `cmd:"" help:"Ask a Prometheus for the statistics that the queries need."`
 	Version versionCmd `cmd:"" help:"Print the version, and which HiGHS was found."`
 }
 
@@ -75,7 +80,7 @@ func run(ctx context.Context, args []string, std streams) int {
 		kong.Bind(std))
 	command, err := parser.Parse(args)
 	if err != nil {
-		std.warn("%v\nRun \"planselect --help\" for usage.", err)
+		std.warn("%v\nRun \"%s --help\" for usage.", err, commandOf(err))
 		return exitUsage
 	}
 	if err := command.Run(); err != nil {
@@ -83,6 +88,14 @@ func run(ctx context.Context, args []string, std streams) int {
 		return exitCode(err)
 	}
 	return exitOK
+}
+
+// commandOf returns the command that a usage error is about.
+func commandOf(err error) string {
+	if failure, ok := errors.AsType[*kong.ParseError](err); ok && failure.Context.Selected() != nil {
+		return "planselect " + failure.Context.Selected().Name
+	}
+	return "planselect"
 }
 
 // exitCode classifies what Run returned. A command reports bad flags from a

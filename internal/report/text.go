@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"io"
+	"slices"
 
 	"github.com/planselect/planselect/internal/human"
 	"github.com/planselect/planselect/memo"
@@ -144,14 +145,17 @@ func (p *Plan) writeQueries(out *page) {
 	out.heading(title)
 	rows := [][]string{{"cost", "baseline", "latency", "accuracy", "name", "source"}}
 	for _, q := range top(p.Queries, maxQueriesShown, func(q Query) float64 { return float64(q.Cost) }) {
-		baseline := "-"
-		if q.BaselineCost > 0 {
-			baseline = human.Cost(q.BaselineCost)
-		}
-		rows = append(rows, []string{human.Cost(float64(q.Cost)), baseline, human.Duration(float64(q.Latency)),
+		rows = append(rows, []string{human.Cost(float64(q.Cost)), human.Cost(q.BaselineCost), human.Duration(float64(q.Latency)),
 			q.Accuracy.String(), human.Clip(q.Name, 56), human.Clip(q.Source, 48)})
 	}
-	out.table(3, rows)
+	if p.BaselineCost > 0 {
+		out.table(3, rows)
+		return
+	}
+	for i := range rows {
+		rows[i] = slices.Delete(rows[i], 1, 2)
+	}
+	out.table(2, rows)
 }
 
 func writeLines(out *page, title string, lines []string) {

@@ -1,0 +1,46 @@
+package main
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/planselect/planselect/internal/explain"
+	"github.com/planselect/planselect/internal/pipeline"
+	"github.com/planselect/planselect/internal/progress"
+)
+
+type explainCmd struct {
+	paths
+	Query        string `required:"" placeholder:"NAME" help:"The query's name, or its source as in rules.yaml:12."`
+	Alternatives uint16 `default:"8" help:"The most alternatives to look into. Each takes one more solve."`
+	searchFlags
+}
+
+func (*explainCmd) Help() string {
+	return `Example:
+
+	planselect explain rules/ --query job:http_errors:ratio_rate1h`
+}
+
+func (c *explainCmd) Run(ctx context.Context, std streams) error {
+	ctx, clock, cancel := pipeline.StartClock(ctx, c.TimeLimit)
+	defer cancel()
+	line := progress.Start(std.stderr, "reading")
+	defer line.Close()
+	problem, err := pipeline.Load(ctx, c.Paths, std.stdin)
+	if err != nil {
+		return err
+	}
+	explanation, err := explain.Explain(ctx, problem, c.Query, explain.Options{
+		Alternatives: int(c.Alternatives), Select: c.options(line.Search), Clock: clock,
+		Trying: func(n, of int) { line.Show(fmt.Sprintf("alternative %d of %d", n, of)) },
+	})
+	line.Close()
+	std.warnOf(problem.Notes)
+	std.warnOf(problem.SkippedWarnings())
+	if err != nil {
+		return err
+	}
+	std.warnOf(explanation.Warnings)
+	return explanation.WriteText(std.stdout)
+}

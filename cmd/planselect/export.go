@@ -1,0 +1,39 @@
+package main
+
+import (
+	"context"
+
+	"github.com/planselect/planselect/internal/memofile"
+	"github.com/planselect/planselect/milp"
+)
+
+type exportCmd struct {
+	paths
+	Format string `required:"" enum:"memo,lp,mps" help:"memo for the problem as JSON; lp or mps for its model."`
+	Model  string `default:"plain" enum:"tuned,plain" help:"The model to write: plain, before any pruning, or tuned."`
+}
+
+func (*exportCmd) Help() string {
+	return `Examples:
+
+	planselect export rules/ --format memo > memo.json
+	planselect export fixture:B --format lp > model.lp && highs model.lp`
+}
+
+func (c *exportCmd) Run(ctx context.Context, std streams) error {
+	problem, err := c.load(ctx, std)
+	if err != nil {
+		return err
+	}
+	if c.Format == "memo" {
+		return memofile.Write(std.stdout, problem.Memo)
+	}
+	model, err := milp.Build(ctx, problem.Memo, formulations[c.Model])
+	if err != nil {
+		return err
+	}
+	if c.Format == "lp" {
+		return model.WriteLP(std.stdout)
+	}
+	return model.WriteMPS(std.stdout)
+}

@@ -1,0 +1,76 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+
+	"github.com/planselect/planselect/internal/pipeline"
+	"github.com/planselect/planselect/internal/progress"
+	"github.com/planselect/planselect/internal/render"
+	"github.com/planselect/planselect/internal/report"
+	"github.com/planselect/planselect/selection"
+)
+
+type planCmd struct {
+	paths
+	Format         string `default:"text" enum:"text,json,dot,mermaid,html" help:"text, json, dot, mermaid or html."`
+	RequireOptimal bool   `help:"Exit with 4 unless the plan is proved optimal."`
+	searchFlags
+}
+
+var planFormats = map[string]func(*report.Plan, io.Writer) error{
+	"text": (*report.Plan).WriteText, "json": (*report.Plan).WriteJSON,
+	"dot": render.DOT, "mermaid": render.Mermaid, "html": render.HTML,
+}
+
+func (*planCmd) Help() string {
+	return `Ctrl-C ends the search and prints the best plan so far.
+
+Examples:
+
+	planselect plan rules/ dashboards/ statistics.yaml
+	planselect plan fixture:B --format html > plan.html`
+}
+
+func (c *planCmd) Run(ctx context.Context, std streams) error {
+	ctx, clock, cancel := pipeline.StartClock(ctx, c.TimeLimit)
+	defer cancel()
+	problem, result, err := c.solve(ctx, clock, std)
+	if problem == nil {
+		return err
+	}
+	plan := report.New(problem, result)
+	plan.Seconds = clock.Elapsed().Seconds()
+	if err := planFormats[c.Format](plan, std.stdout); err != nil {
+		return err
+	}
+	if c.Format == "dot" || c.Format == "mermaid" {
+		std.warnOf(problem.SkippedWarnings())
+	}
+	std.warnOf(plan.Warnings)
+	if err == nil && c.RequireOptimal && result.Status != selection.Optimal {
+		return errNotProved
+	}
+	return err
+}
+
+// solve returns a problem if there is a status to report, even with an error.
+func (c *planCmd) solve(ctx context.Context, clock pipeline.Clock, std streams) (*pipeline.Problem, selection.Result, error) {
+	line := progress.Start(std.stderr, "reading")
+	defer line.Close()
+	problem, err := pipeline.Load(ctx, c.Paths, std.stdin)
+	if err != nil && ctx.Err() != nil {
+		return &pipeline.Problem{}, selection.Result{}, fmt.Errorf("stopped while reading the input: %w", context.Cause(ctx))
+	}
+	if err != nil {
+		return nil, selection.Result{}, err
+	}
+	line.Show("planning")
+	result, err := selection.Select(ctx, problem.Memo, clock.Share(c.options(line.Search), 1))
+	if err != nil && result.Status != selection.Infeasible && !errors.Is(err, selection.ErrNoPlanFound) && ctx.Err() == nil {
+		return nil, result, err
+	}
+	return problem, result, err
+}
