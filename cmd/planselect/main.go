@@ -27,6 +27,7 @@ type commands struct {
 	Export  exportCmd  `cmd:"" help:"Write the memo, or its model as LP or MPS."`
 	Fanout  fanoutCmd  `cmd:"" help:"Arrange the READs and MERGEs of a distributed scan as a tree."`
 	Stats   statsCmd   `cmd:"" help:"Ask a Prometheus for the statistics that the queries need."`
+	Verify  verifyCmd  `cmd:"" help:"Run the plan on generated series, and compare it with Prometheus."`
 	Version versionCmd `cmd:"" help:"Print the version, and which HiGHS was found."`
 }
 

@@ -12,9 +12,6 @@ import (
 // Lookback is how far back an instant selector looks.
 const Lookback = 5 * time.Minute
 
-// SubqueryStep is the step of a subquery that states none.
-const SubqueryStep = time.Minute
-
 // NewParser returns a parser that also accepts PromQL's experimental syntax.
 func NewParser() parser.Parser {
 	return parser.NewParser(parser.Options{EnableExperimentalFunctions: true, EnableBinopFillModifiers: true})
@@ -22,12 +19,15 @@ func NewParser() parser.Parser {
 
 // NewEngine returns Prometheus's engine with a stock server's settings, but
 // with the parser of [NewParser] and an hour to answer.
-func NewEngine() *promql.Engine {
+func NewEngine() *promql.Engine { return NewEngineWithStep(time.Minute) }
+
+// NewEngineWithStep is [NewEngine] with the step of a subquery that states none.
+func NewEngineWithStep(step time.Duration) *promql.Engine {
 	return promql.NewEngine(promql.EngineOpts{
 		MaxSamples:               50_000_000,
 		Timeout:                  time.Hour,
 		LookbackDelta:            Lookback,
-		NoStepSubqueryIntervalFn: func(int64) int64 { return SubqueryStep.Milliseconds() },
+		NoStepSubqueryIntervalFn: func(int64) int64 { return step.Milliseconds() },
 		EnableAtModifier:         true,
 		EnableNegativeOffset:     true,
 		Parser:                   NewParser(),

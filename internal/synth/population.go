@@ -46,9 +46,11 @@ func (w *workload) populate(count int, seed uint64) {
 				p.addTarget(r, t)
 			}
 			for _, name := range slices.Sorted(maps.Keys(r.matchers)) {
-				if key := fmt.Sprint(r.metrics[0].name, r.matchers[name]); !missed[key] {
-					missed[key] = true
-					p.addNearMisses(r, name)
+				for _, matcher := range r.matchers[name] {
+					if key := r.metrics[0].name + " " + matcher.String(); !missed[key] {
+						missed[key] = true
+						p.addNearMisses(r, matcher)
+					}
 				}
 			}
 		}
@@ -116,14 +118,14 @@ func (p *population) addTarget(r *read, t target) {
 
 // addNearMisses adds series that differ from a selector's in one label: it is
 // absent, or holds a value that the matcher names, or that value and more.
-func (p *population) addNearMisses(r *read, name string) {
-	named := examples(r.matchers[name], p.rng)
+func (p *population) addNearMisses(r *read, matcher *labels.Matcher) {
+	name, named := matcher.Name, examples([]*labels.Matcher{matcher}, p.rng)
 	if len(named) == 0 || name == labels.BucketLabel && r.metrics[0].histogram {
 		return
 	}
 	v := named[p.rng.IntN(len(named))]
 	values := []string{v + "x"}
-	if !accepts(r.matchers[name], v) {
+	if !matcher.Matches(v) {
 		values = append(values, v)
 	}
 	if !p.unique[name] && v != "" {

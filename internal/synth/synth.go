@@ -54,13 +54,13 @@ const DefaultSeries = 6
 // MaxSamples is the most samples that [Generate] makes: 1.6 GB of them.
 const MaxSamples = 100_000_000
 
-// maxSeries is the most targets for one expression.
-const maxSeries = 10_000
+// MaxSeries is the most targets for one expression.
+const MaxSeries = 10_000
 
 // Generate returns series for the queries. Equal arguments give equal series.
 func Generate(ctx context.Context, queries []Query, opts Options) (*memstore.Store, error) {
-	if opts.Series < 0 || opts.Series > maxSeries {
-		return nil, fmt.Errorf("the count of series is %d, not between 1 and %d", opts.Series, maxSeries)
+	if opts.Series < 0 || opts.Series > MaxSeries {
+		return nil, fmt.Errorf("the count of series is %d, not between 1 and %d", opts.Series, MaxSeries)
 	}
 	w := survey(queries)
 	w.assignLabels(queries)
