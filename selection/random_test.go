@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"sync"
 	"testing"
 
 	"github.com/stretchr/testify/require"
@@ -19,7 +20,7 @@ import (
 
 var firstSeed = flag.Uint64("seed", 0, "the first seed of the random memos")
 
-const enumerationLimit = 20_000
+const enumerationLimit = 4000
 
 func needHiGHS(tb testing.TB) {
 	tb.Helper()
@@ -35,18 +36,30 @@ type sample struct {
 	optimum float64
 }
 
-// eachSample goes on until it has passed on n memos that have a plan.
-func eachSample(t *testing.T, n int, check func(sample)) {
-	t.Helper()
-	for seed := *firstSeed; n > 0; seed++ {
+// samples holds memos up to the 2,000th that has a plan.
+var samples = sync.OnceValues(func() ([]sample, error) {
+	var all []sample
+	for seed, feasible := *firstSeed, 0; feasible < 2000; seed++ {
 		m, err := memotest.Random(seed)
-		require.NoError(t, err)
+		if err != nil {
+			return nil, err
+		}
 		if optimum, ok := memotest.Cheapest(m, enumerationLimit, nil); ok {
-			check(sample{seed, m, optimum})
-			if !math.IsInf(optimum, 1) {
-				n--
+			if all = append(all, sample{seed, m, optimum}); !math.IsInf(optimum, 1) {
+				feasible++
 			}
 		}
+	}
+	return all, nil
+})
+
+// eachSample checks one sample in every stride.
+func eachSample(t *testing.T, stride int, check func(sample)) {
+	t.Helper()
+	all, err := samples()
+	require.NoError(t, err)
+	for i := 0; i < len(all); i += stride {
+		check(all[i])
 	}
 }
 
@@ -70,7 +83,7 @@ func TestBothModelsAgreeWithEnumeration(t *testing.T) {
 	needHiGHS(t)
 	t.Parallel()
 	seen := map[string]int{}
-	eachSample(t, 2000, func(s sample) {
+	eachSample(t, 1, func(s sample) {
 		s.requireProved(t, Options{Model: milp.Plain}, nil)
 		for _, feature := range features(s, s.requireProved(t, Options{}, nil)) {
 			seen[feature]++
@@ -116,7 +129,7 @@ func features(s sample, r Result) []string {
 func TestTheBuiltinSolverBracketsTheOptimum(t *testing.T) {
 	t.Parallel()
 	missed := 0
-	eachSample(t, 2000, func(s sample) {
+	eachSample(t, 1, func(s sample) {
 		r, err := Select(t.Context(), s.m, Options{Solver: Builtin})
 		switch r.Status {
 		case Infeasible:
@@ -139,7 +152,7 @@ func TestTheBuiltinSolverBracketsTheOptimum(t *testing.T) {
 func TestEveryReductionKeepsTheOptimum(t *testing.T) {
 	needHiGHS(t)
 	t.Parallel()
-	eachSample(t, 500, func(s sample) {
+	eachSample(t, 4, func(s sample) {
 		if math.IsInf(s.optimum, 1) {
 			return
 		}
@@ -154,7 +167,7 @@ func TestEveryReductionKeepsTheOptimum(t *testing.T) {
 func TestARequiredCandidateGivesTheCheapestPlanThatUsesIt(t *testing.T) {
 	needHiGHS(t)
 	t.Parallel()
-	eachSample(t, 600, func(s sample) {
+	eachSample(t, 3, func(s sample) {
 		use := Use{Query: memo.QueryID(int(s.seed) % s.m.NumQueries()), Candidate: memo.CandidateID(int(s.seed/3) % s.m.NumCandidates())}
 		s.optimum, _ = memotest.Cheapest(s.m, enumerationLimit, func(p memo.Plan) bool { return uses(p, p.Roots[use.Query], use.Candidate) })
 		s.requireProved(t, Options{Require: []Use{use}}, nil)

@@ -46,7 +46,7 @@ func Random(seed uint64) (*memo.Memo, error) {
 		g.addQuery(q)
 	}
 	if g.chance(0.2) {
-		g.b.LimitHeldBytes(float64(g.IntN(8) * 30))
+		g.b.LimitHeldBytes(float64(g.IntN(5) * g.IntN(5) * 10))
 	}
 	return g.b.Freeze()
 }
@@ -144,10 +144,10 @@ func (g *generator) someMetric() memo.ErrorMetric {
 }
 
 func (g *generator) requirement() memo.Requirement {
-	switch {
-	case g.placed && g.chance(0.12):
+	switch draw := g.Float64(); {
+	case g.placed && draw < 0.12:
 		return memo.Requirement{AtLeast: []memo.Number{{Name: "k", Value: 2}}}
-	case g.placed && g.chance(0.12):
+	case g.placed && draw < 0.23:
 		return memo.Requirement{Tags: []string{"sorted"}}
 	}
 	return memo.Requirement{}
