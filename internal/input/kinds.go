@@ -1,18 +1,13 @@
 package input
 
 import (
-	"cmp"
-	"path/filepath"
-	"slices"
-	"strings"
-
 	"github.com/planselect/planselect/internal/input/dashboard"
 	"github.com/planselect/planselect/internal/input/document"
 	"github.com/planselect/planselect/internal/input/rulefile"
 	"github.com/planselect/planselect/internal/input/workloadfile"
 )
 
-const otherKind = "not a workload, a rule file, a Kubernetes object with either, a dashboard, a memo or an e-graph"
+const otherKind = "not a workload, a rule file, a dashboard, a memo or an e-graph"
 
 // readTree reads each document of a file by its kind.
 func (f *file) readTree(text []byte) error {
@@ -26,65 +21,81 @@ func (f *file) readTree(text []byte) error {
 		return nil
 	}
 	for _, root := range roots {
-		known, err := f.readValue(root)
-		switch {
-		case err != nil:
+		if (root.Has("root_eclasses") || root.Has("candidates") && root.Has("groups")) && !parsed.JSON {
+			return root.Errorf("a memo or an e-graph must be valid JSON")
+		}
+		known, err := f.readValue(root, true)
+		if err != nil {
 			return err
-		case known:
-		case root.Has("root_eclasses") || root.Has("candidates"):
-			return root.Errorf("a memo or an e-graph must be one valid JSON object")
-		case f.named && workloadfile.Resembles(root) && !root.Has("kind"):
-			f.workloads = append(f.workloads, root)
-		case len(roots) == 1 && (!f.named || !root.IsMapping()) && queryKey.Match(text) && !root.Has("tests"):
-			return root.Errorf(otherKind)
-		default:
+		}
+		if !known {
 			f.notes = append(f.notes, Remark{root.Position().String(), passedOver + describeOther(root)})
 		}
 	}
 	return nil
 }
 
+func isUnitTest(v document.Value) bool { return v.Has("tests") && v.Has("rule_files") }
+
 func describeOther(v document.Value) string {
 	switch kind := v.Get("kind").Text(); {
 	case kind != "" && v.Has("apiVersion"):
 		return "a Kubernetes " + document.Quote(kind) + " with no rules or dashboards"
-	case v.Has("tests") && v.Has("rule_files"):
+	case isUnitTest(v):
 		return "a unit test of rules"
 	}
 	return otherKind
 }
 
-// readValue reads v if it is of a known kind, and reports whether it was.
-func (f *file) readValue(v document.Value) (bool, error) {
+// readValue reads v if it is of a known kind, and reports whether it was. The
+// top of a named file is taken for a kind on less evidence, so that its reader
+// can say what is wrong with it.
+func (f *file) readValue(v document.Value, top bool) (bool, error) {
 	if board, ok := dashboard.Unwrap(v); ok {
 		return true, f.readDashboard(board)
 	}
-	switch {
+	switch meant := top && f.named; {
 	case v.IsList():
-		return f.readEach(v.Items())
+		return anyOf(v.Items(), f.readItem)
 	case rulefile.IsReply(v):
 		groups, err := rulefile.ReadReply(v)
 		f.addRules(v, groups)
 		return true, err
-	case workloadfile.Is(v):
+	case v.Has("kind") || v.Has("apiVersion") && !v.Has("groups"):
+		return f.readObject(v)
+	case rulefile.IsGroups(v.Get("groups")) || meant && v.Has("groups"):
+		return true, f.readGroups(v)
+	case workloadfile.Is(v) || meant && workloadfile.Resembles(v):
 		f.workloads = append(f.workloads, v)
 		return true, nil
-	case v.Has("kind") && (v.Has("spec") || v.Has("data") || v.Has("binaryData") || v.Has("items")):
-		return f.readObject(v)
-	case rulefile.IsGroups(v.Get("groups")) || v.Has("groups") && !v.Has("candidates") && (f.named || !v.Get("groups").Exists()):
-		return true, f.readGroups(v)
-	case rulefile.IsGroup(v) && slices.ContainsFunc(v.Get("rules").Items(), func(r document.Value) bool { return r.Has("expr") }):
+	case isUnitTest(v):
+		return false, nil
+	}
+	return f.search(v)
+}
+
+func (f *file) readItem(v document.Value) (bool, error) { return f.readValue(v, false) }
+
+// search finds rule groups anywhere in a document of another kind, such as a
+// chart's values or a ruler's listing, and lists any other expr as skipped.
+func (f *file) search(v document.Value) (bool, error) {
+	switch expr := v.Get("expr"); {
+	case rulefile.IsGroup(v):
 		group, err := rulefile.ReadGroup(v)
 		f.addRules(v, []rulefile.Group{group})
 		return true, err
+	case expr.IsScalar():
+		f.skipped = append(f.skipped, Remark{expr.Position().String(), "an expr outside any rule group, panel or workload with a version"})
+		return true, nil
 	}
-	return false, nil
+	return anyOf(v.Children(), f.search)
 }
 
-func (f *file) readEach(values []document.Value) (bool, error) {
+// anyOf reads every value, and reports whether any was of a known kind.
+func anyOf[T any](values []T, read func(T) (bool, error)) (bool, error) {
 	found := false
 	for _, v := range values {
-		known, err := f.readValue(v)
+		known, err := read(v)
 		if err != nil {
 			return true, err
 		}
@@ -126,68 +137,4 @@ func (f *file) readDashboard(v document.Value) error {
 		f.dashboards = append(f.dashboards, d)
 	}
 	return nil
-}
-
-// readObject reads a Kubernetes object. Rules are known by their shape, since
-// many operators have a kind like PrometheusRule.
-func (f *file) readObject(v document.Value) (bool, error) {
-	// Two objects joined with no "---" between them have each key twice.
-	if _, err := v.Fields(); err != nil {
-		return true, err
-	}
-	kind, spec := v.Get("kind").Text(), v.Get("spec")
-	switch {
-	case v.Get("items").IsList():
-		return f.readEach(v.Get("items").Items())
-	case kind == "PrometheusRule" || rulefile.IsGroups(spec.Get("groups")):
-		return true, f.readGroups(cmp.Or(spec, v))
-	case v.File.Host.Exists():
-		return false, nil // files are embedded one level deep
-	case kind == "GrafanaDashboard":
-		return f.readEmbedded(spec.Get("json"), "dashboard.json")
-	case kind == "ConfigMap":
-		return f.readConfigMap(v)
-	}
-	return false, nil
-}
-
-func (f *file) readConfigMap(v document.Value) (bool, error) {
-	entries, err := v.Get("data").Fields()
-	found := false
-	for _, entry := range entries {
-		known, err := f.readEmbedded(entry.Value, entry.Key.Text())
-		if err != nil {
-			return true, err
-		}
-		found = found || known
-	}
-	packed, _ := v.Get("binaryData").Fields()
-	for _, entry := range packed {
-		f.notes = append(f.notes, Remark{entry.Key.Position().String(), passedOver + "the binaryData " + document.Quote(entry.Key.Text())})
-	}
-	return found, err
-}
-
-// readEmbedded reads a file that is held in a string. A ConfigMap holds any
-// text, so an entry is treated as a file in a folder is.
-func (f *file) readEmbedded(v document.Value, name string) (bool, error) {
-	text := v.Text()
-	if !strings.Contains(text, "expr") && !slices.Contains(extensions, filepath.Ext(name)) {
-		return false, nil
-	}
-	inner := file{path: f.path, relative: f.relative}
-	known := false
-	parsed, err := v.Embedded(name)
-	if err == nil {
-		known, err = inner.readEach(parsed.Roots())
-	}
-	if err != nil {
-		f.setAside([]byte(text), err)
-		return true, nil
-	}
-	f.workloads = append(f.workloads, inner.workloads...)
-	f.rules = append(f.rules, inner.rules...)
-	f.dashboards = append(f.dashboards, inner.dashboards...)
-	f.notes = append(f.notes, inner.notes...)
-	return known, nil
 }

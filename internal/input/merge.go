@@ -2,6 +2,7 @@ package input
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strconv"
@@ -62,7 +63,9 @@ func (l *loader) merge(paths string) (*Input, error) {
 	if len(m.entries) == 0 {
 		return nil, m.nothingToPlan(paths)
 	}
-	m.finish()
+	if err := m.finish(l.ctx); err != nil {
+		return nil, err
+	}
 	return &m.Input, nil
 }
 
@@ -167,9 +170,12 @@ func (m *merger) skip(at document.Position, name, reason string) {
 }
 
 // finish names the queries, applies the overrides and fills the workload.
-func (m *merger) finish() {
+func (m *merger) finish(ctx context.Context) error {
 	names := uniqueNames(m.entries)
 	for _, o := range m.settings.Overrides {
+		if err := ctx.Err(); err != nil {
+			return err
+		}
 		used := false
 		for i := range m.entries {
 			if e := &m.entries[i]; e.Kind != promql.PlainQuery && (o.Matches(e.Name) || names[i] != e.Name && o.Matches(names[i])) {
@@ -190,6 +196,7 @@ func (m *merger) finish() {
 		}
 		m.Workload.Queries[i] = e.Query
 	}
+	return nil
 }
 
 // nothingToPlan says why, as the caller gets no remarks with an error.

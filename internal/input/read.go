@@ -1,6 +1,7 @@
 package input
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"regexp"
@@ -73,11 +74,12 @@ func (f *file) read() error {
 	if err == nil {
 		return nil
 	}
-	if fault, ok := errors.AsType[*document.Error](err); ok && templateAction.Match(text) {
+	head := text[:min(len(text), headBytes)]
+	if fault, ok := errors.AsType[*document.Error](err); ok && templateAction.Match(head) {
 		err = fault.At.Errorf("%w (if this is a template, render it first)", fault.Cause)
 	}
 	// To plan without its statistics and requirements would mislead.
-	if f.named || workloadVersion.Match(text) && workloadKey.Match(text) {
+	if f.named || workloadVersion.Match(head) && workloadKey.Match(head) {
 		return err
 	}
 	f.contents = contents{}
@@ -90,14 +92,20 @@ var (
 	templateAction  = regexp.MustCompile(`(?m)^\s*(\{\{|\{%|<%)|\{\{-? *(\.Values|\.Release|include |template )`)
 	workloadVersion = regexp.MustCompile(`(?m)^(version|[{\s]*"version"): *1\b`)
 	workloadKey     = regexp.MustCompile(`(?m)^(defaults|deployment|prices|metrics|overrides|queries):|"(sample_interval|raw_retained|max_latency)"`)
-	queryKey        = regexp.MustCompile(`\bexpr\\?["']? *:|(?m)^\s*ALERT \w+`)
 )
+
+// headBytes is as much of a text as those are tried on.
+const headBytes = 64 << 10
+
+func mentionsExpr(text []byte) bool {
+	return slices.ContainsFunc([]string{`expr:`, `expr"`, `expr\"`}, func(key string) bool { return bytes.Contains(text, []byte(key)) })
+}
 
 // setAside lists a text that cannot be read, as skipped if queries are lost.
 func (c *contents) setAside(text []byte, err error) {
 	r := remark(err)
-	if queryKey.Match(text) {
-		r.Reason = "the whole file is left out: " + r.Reason
+	if mentionsExpr(text) {
+		r.Reason = "all of its queries are left out: " + r.Reason
 		c.skipped = append(c.skipped, r)
 	} else {
 		r.Reason = passedOver + r.Reason

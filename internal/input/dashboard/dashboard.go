@@ -22,8 +22,8 @@ const (
 	points = 1000
 	// defaultRange is what Grafana shows if a dashboard saves no range.
 	defaultRange = 6 * time.Hour
-	// maxTitle keeps query names readable.
-	maxTitle = 200
+	// maxLabel bounds titles, which keeps query names readable, and options.
+	maxLabel = 200
 )
 
 // Dashboard holds the targets of a dashboard's panels.
@@ -86,7 +86,7 @@ func isLibraryPanel(v document.Value) bool { return v.Get("model").Has("targets"
 // Read reads a dashboard that [Unwrap] returned. The result does not hold on
 // to the file's tree.
 func Read(v document.Value) (*Dashboard, error) {
-	d := &Dashboard{at: v.Position(), title: title(v, "title", "name", "uid"), variables: readVariables(v)}
+	d := &Dashboard{at: v.Position(), title: label(v, "title", "name", "uid"), variables: readVariables(v)}
 	d.readRange(v)
 	r := reader{Dashboard: d, sources: readSources(v, d.variables)}
 	var err error
@@ -116,15 +116,17 @@ func (d *Dashboard) readRange(v document.Value) {
 		document.Quote(from), document.Quote(to)))
 }
 
-// title returns the first of the keys that v has a text for.
-func title(v document.Value, keys ...string) string {
+// label returns the first of the keys that v has a text for.
+func label(v document.Value, keys ...string) string {
 	for _, key := range keys {
 		if text := strings.TrimSpace(v.Get(key).Text()); text != "" {
-			return strings.ToValidUTF8(text[:min(len(text), maxTitle)], "")
+			return clip(text)
 		}
 	}
 	return ""
 }
+
+func clip(text string) string { return strings.ToValidUTF8(text[:min(len(text), maxLabel)], "") }
 
 // Foreign reports whether the dashboard has targets, but none with an
 // expression, as when it is made for another database.
@@ -154,7 +156,7 @@ func (d *Dashboard) Queries(sampleInterval time.Duration) ([]Query, error) {
 			continue
 		}
 		q.Expr = view.expand(t.expr, room)
-		if room -= len(q.Expr); room < 0 {
+		if room -= max(len(t.expr), len(q.Expr)); room < 0 {
 			return nil, t.at.Errorf("variables expand too far: the limit for a dashboard's expressions is %d MiB", MaxExprBytes>>20)
 		}
 		if !t.instant {

@@ -33,7 +33,7 @@ func (r *reader) readElement(v document.Value) error {
 		return err
 	}
 	p := panel{name: panelName(v), targets: len(queries),
-		minStep: data.Get("queryOptions", "interval").Text(), timeFrom: data.Get("queryOptions", "timeFrom").Text()}
+		minStep: label(data.Get("queryOptions"), "interval"), timeFrom: label(data.Get("queryOptions"), "timeFrom")}
 	for i, item := range queries {
 		spec := item.Get("spec")
 		query := spec.Get("query")

@@ -37,7 +37,7 @@ func (v *view) setting(text string) string {
 	case saved != nil && saved.autoCount > 0:
 		return v.auto(saved)
 	case saved != nil && len(saved.values) > 0 && !strings.HasPrefix(saved.values[0], "$"):
-		return saved.values[0] + text[ref.length:]
+		return clip(saved.values[0]) + text[ref.length:]
 	}
 	return ""
 }

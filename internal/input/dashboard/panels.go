@@ -32,7 +32,7 @@ func (r *reader) readClassic(v document.Value) error {
 	}
 	for _, annotation := range v.Get("annotations", "list").Items() {
 		if expr := cmp.Or(annotation.Get("expr"), annotation.Get("target", "expr")); expr.Text() != "" {
-			r.targets = append(r.targets, target{name: title(annotation, "name"), at: expr.Position(), expr: expr.Text(),
+			r.targets = append(r.targets, target{name: label(annotation, "name"), at: expr.Position(), expr: expr.Text(),
 				skip: "the query of an annotation, not of a panel"})
 		}
 	}
@@ -88,7 +88,7 @@ func (r *reader) readPanels(parent document.Value, key string) error {
 		if link := p.Get("libraryPanel"); link.Exists() && len(targets) == 0 {
 			var included bool
 			if targets, included = r.library[link.Get("uid").Text()]; !included {
-				targets = []target{{name: title(link, "name", "uid"), at: link.Position(), skip: missingLibraryPanel}}
+				targets = []target{{name: label(link, "name", "uid"), at: link.Position(), skip: missingLibraryPanel}}
 			}
 		}
 		if err := cmp.Or(r.add(targets...), r.readPanels(p, "panels")); err != nil {
@@ -108,7 +108,7 @@ func (r *reader) add(targets ...target) error {
 func (r *reader) panelTargets(v document.Value) ([]target, error) {
 	items, err := mappings(v, "targets")
 	p := panel{name: panelName(v), source: r.sources.plugin(v.Get("datasource")),
-		minStep: v.Get("interval").Text(), timeFrom: v.Get("timeFrom").Text(), targets: len(items)}
+		minStep: label(v, "interval"), timeFrom: label(v, "timeFrom"), targets: len(items)}
 	var targets []target
 	for i, item := range items {
 		if t, ok := p.target(item, refID(item, i), r.sources.plugin(item.Get("datasource")), item.Get("hide").IsTrue()); ok {
@@ -119,11 +119,11 @@ func (r *reader) panelTargets(v document.Value) ([]target, error) {
 }
 
 func panelName(v document.Value) string {
-	return cmp.Or(title(v, "title"), strings.TrimSpace("panel "+title(v, "id")))
+	return cmp.Or(label(v, "title"), strings.TrimSpace("panel "+label(v, "id")))
 }
 
 func refID(v document.Value, index int) string {
-	return cmp.Or(title(v, "refId"), strconv.Itoa(index+1))
+	return cmp.Or(label(v, "refId"), strconv.Itoa(index+1))
 }
 
 // target reads a query. It reports false for the blank ones that Grafana
@@ -135,7 +135,7 @@ func (p panel) target(v document.Value, ref, source string, hidden bool) (target
 		at:       cmp.Or(expr, v).Position(),
 		expr:     strings.TrimSpace(expr.Text()),
 		instant:  v.Get("instant").IsTrue() && !v.Get("range").IsTrue(),
-		minStep:  cmp.Or(v.Get("interval").Text(), p.minStep),
+		minStep:  cmp.Or(label(v, "interval"), p.minStep),
 		timeFrom: p.timeFrom,
 	}
 	if p.targets > 1 {

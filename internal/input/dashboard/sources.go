@@ -14,7 +14,7 @@ type sources map[string]string
 func readSources(dashboard document.Value, vars variables) sources {
 	s := sources{}
 	for _, input := range dashboard.Get("__inputs").Items() {
-		s[input.Get("name").Text()] = title(input, "pluginId")
+		s[input.Get("name").Text()] = label(input, "pluginId")
 	}
 	for name, v := range vars {
 		if v.plugin != "" {
@@ -31,7 +31,7 @@ func (s sources) plugin(source document.Value) string {
 	if ref, ok := parseReference(name); ok && s[ref.name] != "" {
 		return s[ref.name]
 	}
-	if kind := title(source, "type"); kind != "" && kind != "datasource" && !strings.HasPrefix(kind, "$") {
+	if kind := label(source, "type"); kind != "" && kind != "datasource" && !strings.HasPrefix(kind, "$") {
 		return kind
 	}
 	// LogQL can pass for PromQL, so Loki is worth knowing by its usual name.

@@ -49,7 +49,7 @@ func (vars variables) add(v document.Value, kind string) {
 	saved := &variable{values: savedValues(v, kind), regex: includesAll || v.Get("multi").IsTrue()}
 	switch {
 	case kind == "datasource":
-		saved.plugin = title(v, "pluginId", "query")
+		saved.plugin = label(v, "pluginId", "query")
 	case slices.Contains(saved.values, "$__all") || includesAll && len(saved.values) == 0:
 		// With no allValue Grafana lists every value, and none of them is empty.
 		saved.values, saved.all = nil, cmp.Or(v.Get("allValue").Text(), ".+")

@@ -6,6 +6,7 @@
 package document
 
 import (
+	"errors"
 	"path/filepath"
 	"strings"
 
@@ -19,6 +20,9 @@ const (
 	// MaxTreeBytes bounds a file that is parsed into a tree, which takes many
 	// times the memory of its text.
 	MaxTreeBytes = 32 << 20
+	// MaxJSONValues bounds the keys and values of such a file in JSON, which
+	// can have one in every two bytes.
+	MaxJSONValues = 4_000_000
 	// MaxAliasBytes bounds what expanding a file's aliases would add to it.
 	MaxAliasBytes = 32 << 20
 	// MaxDepth bounds the nesting of mappings and lists.
@@ -65,7 +69,8 @@ func (f *File) parse(name string) error {
 	}
 	if startsLikeJSON(f.Text) {
 		// YAML's flow style starts in the same way.
-		if err := f.parseJSON(); err == nil || strings.EqualFold(filepath.Ext(name), ".json") {
+		err := f.parseJSON()
+		if !errors.Is(err, errNotJSON) || strings.EqualFold(filepath.Ext(name), ".json") {
 			return err
 		}
 	}

@@ -12,6 +12,8 @@ import (
 
 const jsonSpace = " \t\r\n"
 
+var errNotJSON = errors.New("not valid JSON")
+
 func startsLikeJSON(text []byte) bool {
 	text = bytes.TrimLeft(text, jsonSpace)
 	return len(text) > 0 && (text[0] == '{' || text[0] == '[')
@@ -57,6 +59,7 @@ func (f *File) parseJSON() error {
 	decoder := newJSONDecoder(f.Text)
 	at := cursor{text: f.Text, line: 1, column: 1}
 	var documents, open []*yaml.Node
+	values := 0
 	for {
 		at.skipToToken(int(decoder.InputOffset()))
 		token, err := decoder.ReadToken()
@@ -65,7 +68,7 @@ func (f *File) parseJSON() error {
 			return nil
 		} else if err != nil {
 			offset, cause := JSONCause(err)
-			return f.position(PositionAt(f.Path, f.Text, offset).Line).Errorf("not valid JSON: %w", cause)
+			return f.position(PositionAt(f.Path, f.Text, offset).Line).Errorf("%w: %w", errNotJSON, cause)
 		}
 		if kind := token.Kind(); kind == '}' || kind == ']' {
 			open = open[:len(open)-1]
@@ -73,6 +76,9 @@ func (f *File) parseJSON() error {
 		}
 		if len(open) >= MaxDepth {
 			return f.tooDeep(at.line)
+		}
+		if values++; values > MaxJSONValues {
+			return f.position(at.line).Errorf("too many keys and values: the limit is %d", MaxJSONValues)
 		}
 		node := jsonNode(token)
 		node.Line, node.Column = at.line, at.column

@@ -43,13 +43,10 @@ func read(path string, r io.Reader, raw *bytes.Buffer) ([]byte, error) {
 	}
 	text, _, err := transform.Bytes(transform.Chain(unicode.BOMOverride(transform.Nop), encoding.UTF8Validator), raw.Bytes())
 	if err != nil {
-		return nil, PositionAt(path, text, int64(len(text))).Errorf("%w: save the file as UTF-8", ErrEncoding)
+		return nil, PositionAt(path, text, int64(len(text))).Errorf("the text has another encoding than UTF-8: save it as UTF-8")
 	}
 	return text, nil
 }
-
-// ErrEncoding is the cause of an error in text that is not UTF-8.
-var ErrEncoding = errors.New("the text is not UTF-8")
 
 // fileError keeps the path from appearing twice.
 func fileError(path string, err error) error {

@@ -3,6 +3,7 @@ package document
 import (
 	"iter"
 	"strconv"
+	"strings"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -72,10 +73,12 @@ func (v Value) Want(name, what string) error {
 }
 
 // Quote quotes text for a message, cutting it short if it is long.
-func Quote(text string) string {
-	const most = 80
+func Quote(text string) string { return QuoteUpTo(text, 80) }
+
+// QuoteUpTo quotes at most that many bytes of text.
+func QuoteUpTo(text string, most int) string {
 	if len(text) > most {
-		return strconv.Quote(text[:most]) + "..."
+		return strconv.Quote(strings.ToValidUTF8(text[:most], "")) + "..."
 	}
 	return strconv.Quote(text)
 }
@@ -90,6 +93,21 @@ func (v Value) Items() []Value {
 		items[i] = v.File.value(n)
 	}
 	return items
+}
+
+// Children returns the entries of a list or the values of a mapping, but for
+// aliases, so that a walk sees what is written once.
+func (v Value) Children() []Value {
+	if v.Node == nil {
+		return nil
+	}
+	var children []Value
+	for i, n := range v.Node.Content {
+		if n.Kind != yaml.AliasNode && (v.IsList() || i%2 == 1) {
+			children = append(children, Value{v.File, n})
+		}
+	}
+	return children
 }
 
 // Get follows keys down through mappings. Of a repeated key it takes the last,

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -28,16 +29,29 @@ func (f *File) parseYAML() error {
 	}
 }
 
-// The YAML library gives the line only within its message, and not for line 1.
-var yamlMessage = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
+// The YAML library gives a line only within its message. It gives none for the
+// first line, an unknown anchor or a control character.
+var (
+	yamlMessage   = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
+	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
+)
 
 func (f *File) yamlError(err error) error {
 	parts := yamlMessage.FindStringSubmatch(err.Error())
-	line, _ := strconv.Atoi(parts[1])
-	if strings.HasPrefix(parts[2], "exceeded max depth") {
-		return f.tooDeep(max(line, 1))
+	message, offset := parts[2], 0
+	if anchor := unknownAnchor.FindStringSubmatch(message); anchor != nil {
+		offset = bytes.Index(f.Text, []byte("*"+anchor[1]))
+	} else if strings.HasPrefix(message, "control characters") {
+		offset = bytes.IndexFunc(f.Text, func(r rune) bool { return unicode.IsControl(r) && !strings.ContainsRune("\t\r\n", r) })
 	}
-	return f.position(line).Errorf("not valid YAML: %s", parts[2])
+	line, err := strconv.Atoi(parts[1])
+	if err != nil {
+		line = PositionAt(f.Path, f.Text, int64(offset)).Line
+	}
+	if strings.HasPrefix(message, "exceeded max depth") {
+		return f.tooDeep(line)
+	}
+	return f.position(line).Errorf("not valid YAML: %s", message)
 }
 
 // extent is the size of a tree with its aliases expanded.

@@ -22,7 +22,7 @@ func ReadReply(reply document.Value) ([]Group, error) {
 	}
 	var groups []Group
 	for _, v := range list.Items() {
-		if !IsGroup(v) {
+		if !v.IsMapping() {
 			return nil, v.Want("a group", "a mapping with a name and rules")
 		}
 		g := Group{Value: v, Name: v.Get("name").Text(), Reported: true}

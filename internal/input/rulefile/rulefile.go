@@ -63,11 +63,15 @@ func (r *Rule) Position() document.Position {
 	return r.Value.Position()
 }
 
-// IsGroup reports whether v has the keys of a group.
-func IsGroup(v document.Value) bool { return v.Has("name") && v.Has("rules") }
+// IsGroup reports whether v is surely a group, wherever it was found.
+func IsGroup(v document.Value) bool {
+	return v.Has("name") && slices.ContainsFunc(v.Get("rules").Items(), hasExpr)
+}
 
-// IsGroups reports whether v is a list with a group in it.
-func IsGroups(v document.Value) bool { return slices.ContainsFunc(v.Items(), IsGroup) }
+// IsGroups reports whether v, the value of a key "groups", is one of rules.
+func IsGroups(v document.Value) bool {
+	return slices.ContainsFunc(v.Items(), func(g document.Value) bool { return g.Has("rules") })
+}
 
 // ReadGroups reads a list of groups, which may be absent.
 func ReadGroups(list document.Value) ([]Group, error) {
@@ -107,8 +111,8 @@ func ReadGroup(v document.Value) (Group, error) {
 			g.Offset, err = duration(f)
 		case key == "rules":
 			g.Rules, err = readRules(f.Value, foreignLanguage(v))
-		case key == "expr" || !v.Has("rules") && slices.ContainsFunc(f.Value.Items(), hasExpr):
-			err = f.Key.Errorf("a group's rules must be a list under the key \"rules\", not under %s", document.Quote(key))
+		case key == "expr" || slices.ContainsFunc(f.Value.Items(), hasExpr):
+			err = f.Key.Errorf("found %s in a group, whose rules must be a list under \"rules\"", document.Quote(key))
 		}
 		if err != nil {
 			return g, err

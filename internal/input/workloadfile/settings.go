@@ -10,8 +10,8 @@ import (
 	"github.com/planselect/planselect/promql"
 )
 
-// maxCount bounds series and label values.
-const maxCount = min(1_000_000_000_000, math.MaxInt)
+// MaxCount bounds series and label values.
+const MaxCount = min(1_000_000_000_000, math.MaxInt)
 
 var widths = choice([]promql.Widths{promql.UsefulWidths, promql.AllDivisors}, func(w promql.Widths) string {
 	if w == promql.AllDivisors {
@@ -24,7 +24,7 @@ func (s *Settings) readDefaults(v document.Value, name string) error {
 	d := &s.Workload.Defaults
 	return readMapping(v, name, keys{
 		"interval":        setting(s, &d.Interval, period),
-		"series":          setting(s, &d.Series, count(1, maxCount)),
+		"series":          setting(s, &d.Series, count(1, MaxCount)),
 		"sample_interval": setting(s, &d.SampleInterval, period),
 		"view_interval":   setting(s, &s.ViewInterval, period),
 	})
@@ -99,7 +99,7 @@ func (s *Settings) readMetrics(v document.Value, name string) error {
 		}
 		m := s.Workload.Metrics[f.Key.Text()]
 		err := readMapping(f.Value, path, keys{
-			"series":            setting(s, &m.Series, count(1, maxCount)),
+			"series":            setting(s, &m.Series, count(1, MaxCount)),
 			"sample_interval":   setting(s, &m.SampleInterval, period),
 			"non_negative":      setting(s, &m.NonNegative, document.Value.Bool),
 			"native_histograms": setting(s, &m.NativeHistograms, document.Value.Bool),
@@ -118,7 +118,7 @@ func (s *Settings) labelsOf(m *promql.Metric) reader {
 				m.Labels = map[string]int{}
 			}
 			values := m.Labels[f.Key.Text()]
-			err := setting(s, &values, count(1, maxCount))(f.Value, path)
+			err := setting(s, &values, count(1, MaxCount))(f.Value, path)
 			m.Labels[f.Key.Text()] = values
 			return err
 		})

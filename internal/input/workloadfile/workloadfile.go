@@ -18,6 +18,9 @@ const Version = 1
 // DefaultViewInterval is the time between two views of a dashboard.
 const DefaultViewInterval = 10 * time.Minute
 
+// MaxOverrides bounds the overrides of all files, as each is tried on every name.
+const MaxOverrides = 10_000
+
 // Settings is all that workload files say beside their queries.
 type Settings struct {
 	// Workload holds no queries.
@@ -81,6 +84,9 @@ func (s *Settings) Read(v document.Value) ([]Query, error) {
 		"queries":    into(&queries, list(readQuery)),
 	})
 	s.Overrides = append(s.Overrides, overrides...)
+	if len(s.Overrides) > MaxOverrides {
+		return nil, s.Overrides[MaxOverrides].At.Errorf("too many overrides: the limit is %d", MaxOverrides)
+	}
 	return queries, err
 }
 
