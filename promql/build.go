@@ -3,16 +3,94 @@ package promql
 import (
 	"context"
 	"errors"
+	"fmt"
+
+	"github.com/planselect/planselect/memo"
 )
 
 // Build turns a workload into a problem. A query whose expression does not
-// parse or is past a limit is skipped, and it is an error if none is left.
-func Build(_ context.Context, _ Workload) (*Problem, error) {
-	return nil, errors.ErrUnsupported
+// parse or is past a limit is skipped, and it is an error if none is left. Any
+// other fault in the workload is an error.
+func Build(ctx context.Context, w Workload) (*Problem, error) {
+	if err := w.validate(); err != nil {
+		return nil, err
+	}
+	p := newPlanner(ctx, w)
+	problem, err := p.readQueries()
+	if err != nil {
+		return nil, err
+	}
+	// Each pass may ask for groups that only the later ones fill.
+	for _, pass := range []func(){
+		p.estimateRecorded, p.addQueries,
+		p.shareRankings, p.splitAverages, p.rollUp, p.addResults,
+		p.widenStates, p.addStates, p.addWindows,
+		p.widenScans, p.lengthenScans, p.addScans,
+		p.addDerivations, p.addShared,
+	} {
+		pass()
+		if err := p.err(); err != nil {
+			return nil, err
+		}
+	}
+	if w.Deployment.MaxHeldBytes > 0 {
+		p.memo.LimitHeldBytes(w.Deployment.MaxHeldBytes)
+	}
+	if problem.Memo, err = p.memo.Freeze(); err != nil {
+		return nil, err
+	}
+	problem.Assumptions = p.assumptions()
+	if !w.Deployment.NoRaw {
+		problem.Baseline = baseline(problem.Memo)
+	}
+	return problem, nil
 }
 
-// FanOut is the tree through which a scan reads its metric's blocks.
-type FanOut struct{}
+// query is a workload's query that will be planned.
+type query struct {
+	Query
+	root     *node
+	schedule memo.Schedule
+}
 
-// String describes the tree.
-func (*FanOut) String() string { return "" }
+// readQueries lowers each query to its root node, or skips it.
+func (p *planner) readQueries() (*Problem, error) {
+	problem := &Problem{}
+	for i, q := range p.Queries {
+		if err := p.err(); err != nil {
+			return nil, err
+		}
+		schedule := p.schedule(q.Schedule)
+		root, err := p.lowerQuery(q.Expr, schedule)
+		if err != nil {
+			problem.Skipped = append(problem.Skipped, Skipped{Query: i, Source: q.Source, Reason: err.Error()})
+			continue
+		}
+		problem.Queries = append(problem.Queries, i)
+		p.queries = append(p.queries, query{Query: q, root: root, schedule: schedule})
+	}
+	if len(p.queries) > 0 {
+		return problem, nil
+	}
+	if len(problem.Skipped) == 0 {
+		return nil, errors.New("the workload has no query")
+	}
+	first := problem.Skipped[0]
+	return nil, fmt.Errorf("no query can be planned (%d skipped): %s: %s",
+		len(problem.Skipped), p.Queries[first.Query].describe(), first.Reason)
+}
+
+func (p *planner) addQueries() {
+	for i, q := range p.queries {
+		id := memo.QueryID(i)
+		if q.Schedule.Interval == 0 {
+			p.assume(AssumedInterval, q.name(), duration(p.Defaults.Interval))
+		}
+		p.use(q.root, reader{schedule: q.schedule, context: i})
+		q.root.roots++
+		p.memo.AddQuery(memo.Query{
+			Name: q.name(), Source: q.Source, Root: q.root.id, Schedule: q.schedule,
+			Accuracy: p.spreadTarget(id, q), MaxLatency: q.MaxLatency,
+		})
+	}
+}

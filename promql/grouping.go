@@ -1,5 +1,11 @@
 package promql
 
+import (
+	"slices"
+
+	"github.com/prometheus/common/model"
+)
+
 // Grouping is a set of labels, as PromQL's by and without clauses give it.
 type Grouping struct {
 	// Labels is sorted.
@@ -22,4 +28,49 @@ func (g Grouping) clause() string {
 		return ""
 	}
 	return " " + g.String()
+}
+
+func newGrouping(names []string, without bool) Grouping {
+	return Grouping{Labels: slices.Compact(slices.Sorted(slices.Values(names))), Without: without}
+}
+
+func allLabels() Grouping { return Grouping{Without: true} }
+
+// union returns the smallest set that holds both.
+func (g Grouping) union(h Grouping) Grouping {
+	switch {
+	case g.Without:
+		return Grouping{Labels: slices.DeleteFunc(slices.Clone(g.Labels), h.has), Without: true}
+	case h.Without:
+		return h.union(g)
+	}
+	return newGrouping(slices.Concat(g.Labels, h.Labels), false)
+}
+
+func (g Grouping) has(label string) bool {
+	_, listed := slices.BinarySearch(g.Labels, label)
+	return listed != g.Without
+}
+
+// holds reports whether every label of h is in g.
+func (g Grouping) holds(h Grouping) bool {
+	if h.Without {
+		return g.Without && !slices.ContainsFunc(g.Labels, h.has)
+	}
+	return !slices.ContainsFunc(h.Labels, func(label string) bool { return !g.has(label) })
+}
+
+// byName reports whether the grouping lists __name__, which a without clause
+// never keeps and most functions drop.
+func (g Grouping) byName() bool { return !g.Without && g.has(model.MetricNameLabel) }
+
+// typicalLabels is how many labels a series is taken to have.
+const typicalLabels = 8
+
+// width returns how many labels a row has.
+func (g Grouping) width() float64 {
+	if g.Without {
+		return typicalLabels
+	}
+	return float64(min(len(g.Labels), typicalLabels))
 }

@@ -1,6 +1,7 @@
 package promql
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -39,3 +40,69 @@ func (s Selector) split() (string, Selector) {
 }
 
 func onName(m *labels.Matcher) bool { return m.Name == model.MetricNameLabel }
+
+// normalized returns the matchers in order, each once.
+func (s Selector) normalized() Selector {
+	return slices.CompactFunc(slices.SortedFunc(slices.Values(s), compareMatchers), sameMatcher)
+}
+
+func compareMatchers(a, b *labels.Matcher) int {
+	return cmp.Or(strings.Compare(a.Name, b.Name), cmp.Compare(a.Type, b.Type), strings.Compare(a.Value, b.Value))
+}
+
+func sameMatcher(a, b *labels.Matcher) bool { return compareMatchers(a, b) == 0 }
+
+// metric returns the matchers on __name__.
+func (s Selector) metric() Selector {
+	return slices.DeleteFunc(slices.Clone(s), func(m *labels.Matcher) bool { return !onName(m) })
+}
+
+// named reports whether the selector reads one metric, known by its name.
+func (s Selector) named() bool {
+	name, _ := s.split()
+	return name != ""
+}
+
+// minus returns the matchers that other lacks.
+func (s Selector) minus(other Selector) Selector {
+	var rest Selector
+	for _, m := range s {
+		if _, found := slices.BinarySearchFunc(other, m, compareMatchers); !found {
+			rest = append(rest, m)
+		}
+	}
+	return rest
+}
+
+// labels returns the labels that the matchers look at.
+func (s Selector) labels() Grouping {
+	names := make([]string, len(s))
+	for i, m := range s {
+		names[i] = m.Name
+	}
+	return newGrouping(names, false)
+}
+
+// maxWidenedMatchers is the most matchers of which every subset is tried.
+const maxWidenedMatchers = 6
+
+// widenings returns the selectors on the same metric with a subset of s's
+// matchers, s included. They are chosen by syntax alone, so nothing is assumed
+// of what a regular expression or an empty value matches.
+func (s Selector) widenings() []Selector {
+	name, rest := s.split()
+	switch {
+	case name == "":
+		// More series could collide once a function drops their names.
+		return []Selector{s}
+	case len(rest) > maxWidenedMatchers:
+		return []Selector{s, s.metric()}
+	}
+	all := []Selector{s}
+	for i := range rest {
+		for _, wider := range all {
+			all = append(all, wider.minus(rest[i:i+1]))
+		}
+	}
+	return all
+}

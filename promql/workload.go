@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/planselect/planselect/costs"
+	"github.com/planselect/planselect/internal/cardinality"
 	"github.com/planselect/planselect/memo"
 )
 
@@ -28,7 +29,7 @@ const (
 	DefaultSeries         = 1000
 	DefaultSampleInterval = 15 * time.Second
 	// DefaultGroups is how many groups the labels without a count make together.
-	DefaultGroups = 10
+	DefaultGroups = cardinality.UnknownGroups
 	// DefaultHopOperations and DefaultHopLatency price one hop of a fan-out tree.
 	DefaultHopOperations = 50_000
 	DefaultHopLatency    = 500 * time.Microsecond

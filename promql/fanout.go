@@ -1,0 +1,98 @@
+package promql
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/planselect/planselect/fanout"
+	"github.com/planselect/planselect/memo"
+)
+
+// FanOut is the tree through which a scan reads its metric's blocks.
+type FanOut struct {
+	Strategy fanout.Strategy
+	// Limits are those that the tree was built with.
+	Limits fanout.Limits
+	// Root numbers the blocks from 1. Candidates share it, so it must not be changed.
+	Root *fanout.Node[int]
+}
+
+// String returns text such as "a balanced tree, 4 blocks to a read".
+func (f *FanOut) String() string {
+	if f.Limits.MaxReads == 1 {
+		return fmt.Sprintf("a %v tree, 1 block to a read", f.Strategy)
+	}
+	return fmt.Sprintf("a %v tree, %d blocks to a read", f.Strategy, f.Limits.MaxReads)
+}
+
+// tree is a fan-out with the figures that price it.
+type tree struct {
+	*FanOut
+	nodes, depth float64
+	// heaviest is the largest part of the work that falls to one read.
+	heaviest float64
+}
+
+func (b Blocks) count() int { return cmp.Or(b.Count, len(b.Sizes)) }
+
+// treesOf returns the trees over a metric's blocks, one per strategy and leaf
+// size. The first is the default: greedy, with the largest leaves.
+func (p *planner) treesOf(selector Selector) []tree {
+	name := metricName(selector)
+	blocks := p.Metrics[name].Blocks
+	if p.trees[name] == nil && blocks.count() > 0 && !p.Deployment.NoRaw {
+		trees, err := buildTrees(blocks, p.Deployment.FanOut)
+		if err != nil {
+			p.failure = fmt.Errorf("metric %q: %w", name, err)
+		}
+		p.trees[name] = trees
+	}
+	return p.trees[name]
+}
+
+func buildTrees(b Blocks, given FanOutLimits) ([]tree, error) {
+	blocks, err := fanout.Numbered(b.count())
+	if err != nil {
+		return nil, err
+	}
+	strategies := []fanout.Strategy{fanout.Greedy, fanout.Balanced}
+	var size func(int) int64
+	if slices.ContainsFunc(b.Sizes, func(bytes int64) bool { return bytes > 0 }) {
+		strategies, size = append(strategies, fanout.Weighted), func(block int) int64 { return b.Sizes[block-1] }
+	}
+	limits := fanout.DefaultLimits()
+	limits.MaxReads = min(cmp.Or(given.MaxReads, limits.MaxReads), len(blocks))
+	limits.MaxMerges = cmp.Or(given.MaxMerges, limits.MaxMerges)
+	var trees []tree
+	for ; limits.MaxReads > 0; limits.MaxReads /= 2 {
+		for _, strategy := range strategies {
+			root, err := fanout.Build(blocks, fanout.Options[int]{Strategy: strategy, Limits: limits, Size: size})
+			if err != nil {
+				return nil, err
+			}
+			t := tree{
+				FanOut: &FanOut{Strategy: strategy, Limits: limits, Root: root},
+				depth:  float64(root.Depth()), heaviest: float64(root.HeaviestRead(size)) / float64(root.Weight(size)),
+			}
+			for range root.All() {
+				t.nodes++
+			}
+			trees = append(trees, t)
+		}
+	}
+	return trees, nil
+}
+
+// addFanOut adds a scan that pays for all its work and hops, and takes as long
+// as the hops down to its heaviest read and that read.
+func (p *planner) addFanOut(n *node, t tree, w work, in memo.Input) {
+	hopCost := cmp.Or(p.Deployment.FanOut.HopCost, p.Prices.Work(DefaultHopOperations, 0))
+	hopLatency := cmp.Or(p.Deployment.FanOut.HopLatency, DefaultHopLatency)
+	scan := n.scan()
+	scan.FanOut = t.FanOut
+	c := p.candidate(n.group, Payload{Operator: scan}, w, in)
+	c.Cost += n.frame.points * t.nodes * hopCost
+	c.Latency = latency(n.frame.points * (t.depth*float64(hopLatency) + t.heaviest*w.nanoseconds()))
+	p.memo.Add(c)
+}
