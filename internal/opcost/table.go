@@ -19,6 +19,8 @@ const (
 
 // PromQL operators that are evaluated as written, in nanoseconds.
 const (
+	// Call starts one operator, whatever its rows.
+	Call = 0.0
 	// FunctionRow applies a function or a scalar operator to one row.
 	FunctionRow = 10.0
 	// RangeSample is one sample under a range function that has no state family.
