@@ -43,8 +43,8 @@ func (p *planner) naturalMetric(n *node) memo.ErrorMetric {
 	for level := []*node{n}; len(level) > 0; {
 		var below []*node
 		for _, n := range level {
-			if families := p.sketchesOf(n); len(families) > 0 {
-				return families[0].sketch().metric
+			if sketches := p.sketchesOf(n); len(sketches) > 0 {
+				return families[sketches[0]].metric
 			}
 			below = append(below, n.inputs...)
 		}
@@ -55,7 +55,7 @@ func (p *planner) naturalMetric(n *node) memo.ErrorMetric {
 
 // approximable appends the nodes from which an error can reach n, once per path.
 func (p *planner) approximable(nodes []*node, n *node, metric memo.ErrorMetric) []*node {
-	if slices.ContainsFunc(p.sketchesOf(n), func(f Family) bool { return f.sketch().metric == metric }) {
+	if slices.ContainsFunc(p.sketchesOf(n), func(f Family) bool { return families[f].metric == metric }) {
 		return append(nodes, n)
 	}
 	if slices.Contains(p.passes(n), metric) {

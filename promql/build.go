@@ -8,6 +8,31 @@ import (
 	"github.com/planselect/planselect/memo"
 )
 
+// passes go from the queries down to the samples, since each may ask for groups
+// that only later ones fill. A pass that names a rule is switched off with it;
+// the others that apply rules ask for themselves.
+var passes = []struct {
+	run  func(*planner)
+	rule Rule
+}{
+	{run: (*planner).estimateRecorded},
+	{run: (*planner).addQueries},
+	{(*planner).shareRankings, Ranking},
+	{(*planner).splitAverages, RollUp},
+	{(*planner).rollUp, RollUp},
+	{run: (*planner).addResults},
+	{(*planner).closeSizes, Sizes},
+	{run: (*planner).addEstimators},
+	{(*planner).widenStates, WiderSelection},
+	{run: (*planner).addStates},
+	{run: (*planner).addWindows},
+	{run: (*planner).widenScans},
+	{(*planner).lengthenScans, LongerScan},
+	{run: (*planner).addScans},
+	{run: (*planner).addDerivations},
+	{run: (*planner).addShared},
+}
+
 // Build turns a workload into a problem. A query whose expression does not
 // parse or is past a limit is skipped, and it is an error if none is left. Any
 // other fault in the workload is an error.
@@ -20,15 +45,10 @@ func Build(ctx context.Context, w Workload) (*Problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	// Each pass may ask for groups that only the later ones fill.
-	for _, pass := range []func(){
-		p.estimateRecorded, p.addQueries,
-		p.shareRankings, p.splitAverages, p.rollUp, p.addResults,
-		p.widenStates, p.addStates, p.addWindows,
-		p.widenScans, p.lengthenScans, p.addScans,
-		p.addDerivations, p.addShared,
-	} {
-		pass()
+	for _, pass := range passes {
+		if p.enabled(pass.rule) {
+			pass.run(p)
+		}
 		if err := p.err(); err != nil {
 			return nil, err
 		}

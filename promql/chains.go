@@ -30,8 +30,13 @@ const (
 	diskTag   = "on disk"
 )
 
-// readChain returns the input through which s merges so many states of one width.
-func (p *planner) readChain(s *state, from *chains, width time.Duration, size sizing, states float64) memo.Input {
+// filter returns the matchers that pick a reader's series from the chains.
+func (c *chains) filter(s *state) Selector { return s.selector().minus(c.selector) }
+
+// readChain returns the input through which s reads a span of windows of one
+// width, and the work of merging them that does not depend on their size.
+func (p *planner) readChain(s *state, from *chains, size sizing, width, span time.Duration) (memo.Input, work) {
+	states := s.rows * float64(span) / float64(width)
 	c := from.byWidth.at(width)
 	if c.group == nil {
 		name := fmt.Sprintf("%s %s windows of %v", duration(width), from.family, from.selector)
@@ -55,7 +60,7 @@ func (p *planner) readChain(s *state, from *chains, width time.Duration, size si
 			Price: price(work{operations: merging, scannedBytes: 1}),
 		}}
 	}
-	return in
+	return in, work{operations: states * s.cost(size).merge}
 }
 
 // addTumbles fills the chain groups that have a reader.

@@ -3,6 +3,8 @@ package promql
 import (
 	"maps"
 	"slices"
+
+	"github.com/planselect/planselect/internal/opcost"
 )
 
 // view is the part of some data that a group holds: the series that a selector
@@ -60,7 +62,7 @@ func (p *planner) covers(wanted []view) []cover {
 }
 
 // canPay reports whether a cover's selection is wanted itself, or is the
-// narrowest that serves its views and has fewer series than they have together.
+// narrowest that serves its views and could be less work than they are apart.
 func (p *planner) canPay(c cover, wanted []view) bool {
 	common := wanted[c.serves[0]].selector
 	series := map[string]float64{}
@@ -72,10 +74,19 @@ func (p *planner) canPay(c cover, wanted []view) bool {
 		common = common.minus(common.minus(s))
 		series[s.String()] = p.selection(s).Series
 	}
-	// Sorted, so that rounding does not depend on the order of the queries.
-	var together float64
-	for _, n := range slices.Sorted(maps.Values(series)) {
-		together += n
+	if len(common) > len(c.selector) {
+		return false
 	}
-	return len(common) == len(c.selector) && together > p.selection(c.selector).Series
+	// Apart, each selection also pays for its own hops, and for calling a range
+	// function and an aggregation. Calls are counted here in series scanned.
+	if len(p.treesOf(c.selector)) > 0 {
+		return true
+	}
+	const calls = 2 * opcost.Call / opcost.ScanSeries
+	// Sorted, so that rounding does not depend on the order of the queries.
+	var apart float64
+	for _, n := range slices.Sorted(maps.Values(series)) {
+		apart += n + calls
+	}
+	return apart > p.selection(c.selector).Series
 }

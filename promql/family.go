@@ -1,6 +1,9 @@
 package promql
 
-import "slices"
+import (
+	"github.com/planselect/planselect/internal/opcost"
+	"github.com/planselect/planselect/memo"
+)
 
 // Family is a kind of state.
 type Family string
@@ -34,7 +37,34 @@ const (
 // Sketches returns the sketch families.
 func Sketches() []Family { return []Family{KLL, DDSketch, HyperLogLog, CountMin} }
 
-func (f Family) isSketch() bool { return slices.Contains(Sketches(), f) }
+// traits is what sets a family apart. Each family has a file of its own.
+type traits struct {
+	// merges is set if states over time can make a chain.
+	merges bool
+	cost   func(size Size, values float64) stateCost
+	// metric and size are set for a sketch. size returns the least size at which
+	// one value errs by at most epsilon, except with probability delta, and
+	// reports whether there is one.
+	metric memo.ErrorMetric
+	size   func(epsilon, delta float64) (Size, bool)
+}
+
+var families = map[Family]traits{
+	Sum:         accumulator(opcost.MergeSum),
+	Min:         accumulator(opcost.MergeMinMax),
+	Max:         accumulator(opcost.MergeMinMax),
+	Counter:     counter,
+	Sort:        sorted,
+	HashSet:     hashSet,
+	KLL:         kll,
+	DDSketch:    ddSketch,
+	HyperLogLog: hyperLogLog,
+	CountMin:    countMin,
+}
+
+func (f Family) isSketch() bool { return families[f].metric != memo.Exact }
+
+func (f Family) merges() bool { return families[f].merges }
 
 // Size configures a sketch. The fields of other families are zero.
 type Size struct {

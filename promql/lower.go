@@ -24,6 +24,11 @@ type operand struct {
 	value *float64
 }
 
+func literal(v float64) operand {
+	text := number(v)
+	return operand{text: text, loose: strings.ContainsAny(text[:1], "+-"), value: &v}
+}
+
 // lowering turns one query's syntax tree into nodes.
 type lowering struct {
 	*planner
@@ -90,8 +95,7 @@ func (l lowering) lower(expr parser.Expr, f frame) operand {
 	}
 	switch e := expr.(type) {
 	case *parser.NumberLiteral:
-		text := number(e.Val)
-		return operand{text: text, loose: strings.ContainsAny(text[:1], "+-"), value: &e.Val}
+		return literal(e.Val)
 	case *parser.VectorSelector, *parser.MatrixSelector:
 		selector := Selector(selectorOf(e).LabelMatchers).normalized()
 		return operand{node: l.scanNode(Scan{Selector: selector, Window: windowOf(e), Labels: allLabels()}, f)}
@@ -133,7 +137,13 @@ func (l lowering) binary(e *parser.BinaryExpr, f frame) operand {
 	if commutes(e, operands) {
 		slices.SortFunc(operands, compareOperands)
 	}
-	return l.apply(form{class: binary, name: e.ShortString(), matching: e.VectorMatching}, e.Type(), f, operands...)
+	return l.apply(form{class: binary, name: e.ShortString(), matching: e.VectorMatching, signed: fillsSigned(e)}, e.Type(), f, operands...)
+}
+
+// fillsSigned reports whether a missing row may be filled with a negative value.
+func fillsSigned(e *parser.BinaryExpr) bool {
+	signed := func(v *float64) bool { return v != nil && !(*v >= 0) }
+	return e.VectorMatching != nil && (signed(e.VectorMatching.FillValues.LHS) || signed(e.VectorMatching.FillValues.RHS))
 }
 
 // commutes reports whether swapping the operands keeps labels, values and
@@ -158,6 +168,10 @@ func compareOperands(a, b operand) int {
 // aggregate applies an aggregation to its last operand. If that is a scan, it
 // is narrowed to the labels that the aggregation looks at.
 func (p *planner) aggregate(f form, at frame, operands ...operand) operand {
+	// A ranking drops the fraction of its k.
+	if f.parameter = operands[0].value; f.is(aggregation, "topk", "bottomk") && f.k() > 0 {
+		operands[0] = literal(float64(f.k()))
+	}
 	if in := &operands[len(operands)-1]; in.node != nil && in.node.isScan() {
 		kept := allLabels()
 		if !f.grouping.Without && !f.picksRows() && f.name != "count_values" {

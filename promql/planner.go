@@ -128,6 +128,10 @@ func (w work) nanoseconds() float64 { return w.operations + w.scannedBytes*opcos
 
 // candidate returns a priced candidate that is not materialized.
 func (p *planner) candidate(g *group, payload Payload, w work, inputs ...memo.Input) memo.Candidate {
+	switch payload.Operator.(type) {
+	case Evaluate, Verbatim, Regroup, Limit:
+		w.operations += opcost.Call
+	}
 	return memo.Candidate{
 		Group:   g.id,
 		Op:      payload.Operator.String() + g.frame.name,

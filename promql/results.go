@@ -31,7 +31,6 @@ func (p *planner) addResults() {
 			}
 		}
 	}
-	p.addFinalizers()
 }
 
 func (p *planner) addExact(n *node) {
@@ -70,11 +69,11 @@ func (p *planner) operations(n *node) float64 {
 		}
 		return in.Series * (in.samples*opcost.RangeSample + opcost.FunctionRow)
 	case f.picksRows(), f.is(aggregation, "quantile"):
-		sorted := in.Series / f.grouping.of(in.Set).Series
+		ranked := in.Series / f.grouping.of(in.Set).Series
 		if k := f.k(); k > 0 && f.picksRows() {
-			sorted = min(sorted, float64(k))
+			ranked = min(ranked, float64(k))
 		}
-		return in.Series*(aggregateRow(f.grouping, 0)+sortRow(sorted)) + n.rows*opcost.FinalizeExact
+		return in.Series*(aggregateRow(f.grouping, 0)+sortRow(ranked)) + n.rows*opcost.FinalizeExact
 	case f.is(aggregation, "avg", "stddev", "stdvar"):
 		return in.Series * aggregateRow(f.grouping, 2)
 	case f.class == aggregation:

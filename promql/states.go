@@ -1,9 +1,7 @@
 package promql
 
 import (
-	"cmp"
 	"encoding/hex"
-	"slices"
 
 	"github.com/planselect/planselect/memo"
 )
@@ -68,87 +66,6 @@ func (p *planner) finalize(n *node, family Family, size sizing, guarantees []mem
 	}
 }
 
-// addEstimates lets n be estimated from a sketch of each size that one of its
-// targets needs.
-func (p *planner) addEstimates(n *node, family Family) {
-	var needs registry[sizing, []memo.Accuracy]
-	for _, t := range n.targets {
-		if t.share.Metric != family.sketch().metric {
-			continue
-		}
-		// δ is for the whole result, so each of its values gets a part.
-		size, ok := family.sketch().size(t.share.Epsilon, t.share.Delta/n.rows)
-		if !ok {
-			continue
-		}
-		if family == CountMin {
-			size.Heap = n.form.k()
-		}
-		need := sizing{Size: size}
-		if !p.enabled(Sizes) {
-			need.owner = ownerOf(finalizeOf(n, family, size))
-			p.owners[need.owner] = append(p.owners[need.owner], t.query)
-		}
-		shares := needs.at(need)
-		*shares = append(*shares, t.share)
-	}
-	for _, size := range needs.keys {
-		var met []memo.Accuracy
-		for need, shares := range needs.all() {
-			if size.serves(need) {
-				met = append(met, shares...)
-			}
-		}
-		p.finalize(n, family, size, tightest(met))
-	}
-}
-
-// tightest drops each guarantee that another implies.
-func tightest(guarantees []memo.Accuracy) []memo.Accuracy {
-	slices.SortFunc(guarantees, func(a, b memo.Accuracy) int {
-		return cmp.Or(cmp.Compare(a.Epsilon, b.Epsilon), cmp.Compare(a.Delta, b.Delta))
-	})
-	kept := guarantees[:1]
-	for _, g := range guarantees[1:] {
-		if g.Delta < kept[len(kept)-1].Delta {
-			kept = append(kept, g)
-		}
-	}
-	return kept
-}
-
-// addFinalizers adds the estimates. Those of a sketch that has several are the
-// sizes rule at work.
-func (p *planner) addFinalizers() {
-	for _, s := range p.states.all() {
-		if !s.family.isSketch() {
-			continue
-		}
-		var rule Rule
-		if len(s.finalizers) > 1 && p.enabled(Sizes) {
-			rule = Sizes
-			s.closeSizes()
-		}
-		for _, f := range s.finalizers {
-			p.addFinalizer(s, f, rule)
-		}
-	}
-}
-
-// closeSizes adds the least sizes that serve several readers, where none of
-// theirs does. Only Count-Min has more than one parameter.
-func (s *state) closeSizes() {
-	if s.family != CountMin {
-		return
-	}
-	largest := func(a, b sizing) sizing {
-		return sizing{Size: Size{Width: max(a.Width, b.Width), Depth: max(a.Depth, b.Depth), Heap: max(a.Heap, b.Heap)}}
-	}
-	for _, size := range joins(s.sizes.keys, itself, largest) {
-		s.sizes.at(size)
-	}
-}
-
 func finalizeOf(n *node, family Family, size Size) Finalize {
 	f := Finalize{Function: n.form.name, Family: family, Size: size}
 	if n.form.class == call {
@@ -169,6 +86,8 @@ func (p *planner) addFinalizer(s *state, f finalizer, rule Rule) {
 	c.Properties, c.Guarantees = f.size.properties(), f.guarantees
 	p.memo.Add(c)
 }
+
+func (s *state) selector() Selector { return s.input.scan().Selector }
 
 func (s *state) cost(size sizing) stateCost { return s.family.cost(size.Size, s.values) }
 
@@ -201,12 +120,4 @@ func (p *planner) addStates() {
 			p.memo.Add(p.stateCandidate(s, size, Payload{Operator: build}, w, memo.Input{Group: s.input.id}))
 		}
 	}
-}
-
-// collectRow returns the time to find a row's group and to hash its item.
-func collectRow(c Collect) float64 {
-	if len(c.Keys) == 0 {
-		return aggregateRow(c.Grouping, 0)
-	}
-	return aggregateRow(c.Grouping.union(Grouping{Labels: c.Keys}), 0) - aggregateRow(Grouping{}, 0)
 }

@@ -29,6 +29,8 @@ type statistics struct {
 	shapes  map[*node]shape
 	// recorders lists the rules that write each metric not yet estimated.
 	recorders map[string][]query
+	// depth counts the recorded metrics whose estimates are under way.
+	depth int
 	// native holds the metrics that some query reads as native histograms.
 	native  map[string]bool
 	assumed map[Assumption]bool
@@ -82,16 +84,21 @@ func (p *planner) estimateRecorded() {
 	clear(p.shapes)
 }
 
+// maxRuleDepth is how far a chain of rules that read each other is followed.
+const maxRuleDepth = 100
+
 func (p *planner) metric(name string) shape {
 	if s, ok := p.metrics[name]; ok {
 		return s
 	}
 	s := shape{Set: cardinality.Set{Series: float64(p.Defaults.Series)}, interval: p.Defaults.SampleInterval, signed: true}
 	declared, rules := p.Metrics[name], p.recorders[name]
-	if len(rules) > 0 {
+	if len(rules) > 0 && p.depth < maxRuleDepth {
 		// A rule that reads what it records finds the defaults.
 		p.metrics[name] = s
+		p.depth++
 		s = p.recorded(rules)
+		p.depth--
 	} else {
 		p.assumeDefaults(name, declared)
 	}

@@ -14,7 +14,7 @@ import (
 // Limits on a workload. An expression past maxReach or maxPoints is skipped.
 const (
 	maxQueries = 100_000
-	maxBlocks  = 1_000_000
+	maxBlocks  = 100_000
 	maxSeries  = 1e12
 	maxPrice   = 1e12
 	// maxReach bounds each duration, and how far back an expression reads.

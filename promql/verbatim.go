@@ -94,7 +94,7 @@ func (p *planner) addVerbatim(n *node) {
 	var inputs []memo.Input
 	for _, read := range n.reads {
 		w, s, times := p.scanWork(read.scan), p.shape(read.scan), read.scan.frame.points/n.frame.points
-		total.operations += times * (w.operations + s.Series*s.samples*opcost.FunctionRow)
+		total.operations += times * (w.operations + s.Series*(opcost.FunctionRow+s.samples*opcost.RangeSample))
 		total.scannedBytes += times * w.scannedBytes
 		in := p.samples(read.scan)
 		in.Keep += read.extra

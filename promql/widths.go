@@ -4,35 +4,7 @@ import (
 	"math"
 	"slices"
 	"time"
-
-	"github.com/planselect/planselect/memo"
 )
-
-// largestWidth returns the widest windows that make up a scan's range exactly
-// at every time it is evaluated. The other widths that do are its divisors.
-func largestWidth(scan *node, s memo.Schedule) time.Duration {
-	grid := scan.frame.grid
-	if grid == 0 {
-		grid = gcd(s.Interval, gcd(s.Phase, s.Step))
-	}
-	return gcd(grid, gcd(scan.window().Range, scan.window().Offset))
-}
-
-// wideWidths returns the wide levels for a state's two-level windows. They come
-// from one ladder, so that the readers of different ranges share chains.
-//
-// Merging the middle costs range/width merges, and the ends cost a width of
-// samples. With a merge worth about ten samples, the sum is least near
-// √(10 × range × sample interval), so the rungs on either side are offered.
-func (p *planner) wideWidths(s *state) []time.Duration {
-	const samplesPerMerge, minWindows, minSamples = 10, 3, 4
-	span, interval := s.input.window().Range, p.shape(s.input).interval
-	rungs := slices.DeleteFunc(
-		[]time.Duration{time.Minute, 5 * time.Minute, 30 * time.Minute, 2 * time.Hour, 12 * time.Hour, 72 * time.Hour},
-		func(w time.Duration) bool { return w*minWindows > span || w <= minSamples*interval })
-	above, _ := slices.BinarySearch(rungs, time.Duration(math.Sqrt(samplesPerMerge*float64(span)*float64(interval))))
-	return rungs[max(above-1, 0):min(above+1, len(rungs))]
-}
 
 // widthSet holds the widths at which one selection and family may be chained.
 type widthSet struct {

@@ -89,16 +89,17 @@ func (p *planner) chainsOf(states []*state) []*chains {
 // largestCuts returns, for each schedule and wide level of a state, the cut
 // with the widest narrow windows.
 func (p *planner) largestCuts(s *state) []cut {
+	var wides []time.Duration
+	if p.enabled(TwoLevelWindows) {
+		wides = p.wideWidths(s)
+	}
 	var cuts []cut
 	for _, schedule := range s.schedules() {
 		largest := largestWidth(s.input, schedule)
 		if p.enabled(TumblingWindows) {
 			cuts = append(cuts, cut{narrow: largest})
 		}
-		if !p.enabled(TwoLevelWindows) {
-			continue
-		}
-		for _, wide := range p.wideWidths(s) {
+		for _, wide := range wides {
 			// Wide windows that fit exactly need no ends.
 			if largest%wide != 0 || !p.enabled(TumblingWindows) {
 				cuts = append(cuts, cut{wide, gcd(largest, wide)})
@@ -121,50 +122,26 @@ func (p *planner) cuts(s *state, widths *widthSet) []cut {
 	return distinct(cuts)
 }
 
-// addMerges lets a state be merged from some chains, at each of its sizes.
-func (p *planner) addMerges(s *state, from *chains, cut cut) {
-	window, matchers := s.input.window(), s.selector().minus(from.selector)
+func (p *planner) addMerges(s *state, from *chains, c cut) {
 	for _, size := range s.sizes.keys {
-		var w work
-		var inputs []memo.Input
-		read := func(width, span time.Duration) {
-			states := s.rows * float64(span) / float64(width)
-			inputs = append(inputs, p.readChain(s, from, width, size, states))
-			w.operations += states * s.cost(size).merge
-		}
-		var payload Payload
-		if cut.wide == 0 {
-			payload = Payload{Merge{s.family, size.Size, window, cut.narrow, matchers}, TumblingWindows}
-			read(cut.narrow, window.Range)
+		if c.wide == 0 {
+			p.addMerge(s, from, size, c.narrow)
 		} else {
-			// Wherever the range falls, its two ends make about one wide window.
-			payload = Payload{Stitch{s.family, size.Size, window, cut.wide, cut.narrow, matchers}, TwoLevelWindows}
-			read(cut.wide, window.Range)
-			if cut.narrow > 0 {
-				read(cut.narrow, cut.wide)
-			} else {
-				ends := p.ends(s, cut.wide)
-				inputs = append(inputs, memo.Input{Group: ends.id})
-				w.operations += s.rows * s.family.cost(size.Size, p.shape(ends).samples).build
-			}
+			p.addStitch(s, from, size, c)
 		}
-		if len(matchers) > 0 {
-			payload.Rule = WiderSelection
-			w.operations += s.rows * opcost.FilterRow
-		}
-		c := p.stateCandidate(s, size, payload, w, inputs...)
-		if s.frame.grid == 0 {
-			c.Alignment = cut.narrow
-		}
-		p.memo.Add(c)
 	}
 }
 
-// ends returns the scan of what wide windows leave of a state's range.
-func (p *planner) ends(s *state, wide time.Duration) *node {
-	scan := s.input.scan()
-	scan.Ends = wide
-	n := p.scanNode(scan, s.frame)
-	p.use(n, s.readers.keys[0])
-	return n
+// addFromChains adds a merge or a stitch that needs its times to be multiples of
+// width. Those inside a subquery are, whatever the schedule.
+func (p *planner) addFromChains(s *state, from *chains, size sizing, payload Payload, width time.Duration, w work, inputs ...memo.Input) {
+	if len(from.filter(s)) > 0 {
+		payload.Rule = WiderSelection
+		w.operations += s.rows * opcost.FilterRow
+	}
+	c := p.stateCandidate(s, size, payload, w, inputs...)
+	if s.frame.grid == 0 {
+		c.Alignment = width
+	}
+	p.memo.Add(c)
 }

@@ -31,26 +31,6 @@ func (p *planner) seriesFamily(n *node) Family {
 	return family
 }
 
-// isQuantile reports whether n is a quantile, over time or across series, that
-// can read a state.
-func (p *planner) isQuantile(n *node) bool {
-	return p.seriesFamily(n) == Sort ||
-		n.form.is(aggregation, "quantile") && n.form.hasRank() && !p.shape(n.inputs[0]).histograms
-}
-
-// isDistinctCount matches count by (g) (count by (g, keys) (x)).
-func isDistinctCount(n *node) bool { return n.form.is(aggregation, "count") && overFiner(n, "count") }
-
-// isHeavyHitters matches topk by (g) (k, sum or count by (g, keys) (x)), where
-// no value is negative.
-func (p *planner) isHeavyHitters(n *node) bool {
-	if !n.form.is(aggregation, "topk") || n.form.k() == 0 || !overFiner(n, "sum", "count") {
-		return false
-	}
-	in := p.shape(n.inputs[0])
-	return !in.signed && !in.histograms
-}
-
 // overFiner reports whether an aggregation reads one of the given aggregations,
 // by its own labels and more.
 func overFiner(n *node, names ...string) bool {

@@ -8,12 +8,13 @@ import (
 	"github.com/planselect/planselect/internal/opcost"
 )
 
-// lengthenScans lets a scan be sliced from a longer one with the same end. To
-// keep growth linear, only the longest scan of each size class is a producer.
+// maxLongerScans is the most ranges of one selector of which each may serve all
+// shorter ones. Beyond it, only the longest of each size class does, which keeps
+// growth linear.
+const maxLongerScans = 16
+
+// lengthenScans lets a scan be sliced from a longer one with the same end.
 func (p *planner) lengthenScans() {
-	if !p.enabled(LongerScan) {
-		return
-	}
 	var buckets registry[bucket[*node], []*node]
 	for _, n := range p.used {
 		if s := n.scan(); s.Window.Range > 0 && s.Ends == 0 {
@@ -24,7 +25,7 @@ func (p *planner) lengthenScans() {
 	for b, scans := range buckets.all() {
 		slices.SortFunc(scans, func(a, b *node) int { return cmp.Compare(a.window().Range, b.window().Range) })
 		for i, longer := range scans {
-			if i == 0 || i+1 < len(scans) && sizeClass(scans[i+1]) == sizeClass(longer) {
+			if i == 0 || len(scans) > maxLongerScans && i+1 < len(scans) && sizeClass(scans[i+1]) == sizeClass(longer) {
 				continue
 			}
 			p.produce(longer, b.schedule, scans[:i+1])

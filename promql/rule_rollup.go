@@ -1,17 +1,17 @@
 package promql
 
 import (
+	"slices"
+
 	"github.com/planselect/planselect/internal/opcost"
 	"github.com/planselect/planselect/memo"
 )
+
 
 // rollUp lets an aggregation be regrouped from a finer one: one that a query
 // asks for, or the coarsest that serves several. The finer one may cover a
 // wider selection, if it keeps the labels to filter on.
 func (p *planner) rollUp() {
-	if !p.enabled(RollUp) {
-		return
-	}
 	type aggregate struct {
 		name  string
 		input *node
@@ -45,11 +45,23 @@ func (p *planner) addGroupings(schedule memo.Schedule, wanted []*node) []*node {
 		p.produce(finer, schedule, pick(wanted, c.serves))
 		for _, i := range c.serves {
 			if wanted[i] != finer {
+				p.handOnTargets(wanted[i], finer)
 				p.regroup(wanted[i], finer, views[i].selector.minus(c.selector))
 			}
 		}
 	}
 	return producers
+}
+
+// handOnTargets lets the wider input of a finer aggregation be as approximate as
+// the input that it stands in for.
+func (p *planner) handOnTargets(n, finer *node) {
+	from, to := n.inputs[0], finer.inputs[0]
+	for _, t := range from.targets {
+		if from != to && slices.Contains(p.passes(n), t.share.Metric) {
+			to.targets = append(to.targets, t)
+		}
+	}
 }
 
 func (p *planner) regroup(n, finer *node, matchers Selector) {
@@ -68,9 +80,6 @@ func (p *planner) regroup(n, finer *node, matchers Selector) {
 // splitAverages lets an average be a sum over a count, which roll up where
 // averages do not. That can pay only beside another aggregation of the same input.
 func (p *planner) splitAverages() {
-	if !p.enabled(RollUp) {
-		return
-	}
 	var buckets registry[bucket[*node], []*node]
 	for _, n := range p.used {
 		if n.form.is(aggregation, "avg", "sum", "count") && p.stages(n) {

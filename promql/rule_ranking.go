@@ -3,16 +3,11 @@ package promql
 import (
 	"cmp"
 	"slices"
-
-	"github.com/planselect/planselect/internal/opcost"
 )
 
 // shareRankings lets each topk or bottomk be cut from the longest ranking of
 // the same input and partition.
 func (p *planner) shareRankings() {
-	if !p.enabled(Ranking) {
-		return
-	}
 	type ranking struct {
 		input          *node
 		end, partition string
@@ -32,7 +27,7 @@ func (p *planner) shareRankings() {
 		for _, n := range rankings {
 			if f := n.form; f.k() < longest.form.k() {
 				limit := Limit{K: f.k(), Bottom: f.name == "bottomk", Grouping: f.grouping}
-				p.derive(n, longest, Ranking, limit, n.rows*opcost.FilterRow)
+				p.derive(n, longest, Ranking, limit, longest.rows*aggregateRow(f.grouping, 0))
 			}
 		}
 	}
