@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"sort"
 	"time"
 
@@ -28,8 +29,9 @@ type chain struct {
 
 type chainSeries struct {
 	labels labels.Labels
-	// coming holds the samples that no closed window has taken.
+	// coming, and then chunks, hold the samples that no closed window has taken.
 	coming  []prom.FPoint
+	chunks  []chunk
 	windows []window
 }
 
@@ -46,9 +48,13 @@ func (f *frame) tumble(ctx context.Context, op *promql.Tumble, keep time.Duratio
 		if err != nil {
 			return nil, err
 		}
+		series, err := f.raw.selectSeries(in.and(op.Selector))
+		if err != nil {
+			return nil, err
+		}
 		run.chain = &chain{width: op.Width.Milliseconds(), keep: keep, newValues: newValues, closed: math.MinInt64}
-		for _, s := range f.store.Select(in.and(op.Selector)...) {
-			run.chain.series = append(run.chain.series, &chainSeries{labels: s.Metric, coming: s.Floats})
+		for _, s := range series {
+			run.chain.series = append(run.chain.series, &chainSeries{labels: s.labels, chunks: s.chunks})
 		}
 	}
 	c := run.chain
@@ -58,11 +64,20 @@ func (f *frame) tumble(ctx context.Context, op *promql.Tumble, keep time.Duratio
 			if err := ctx.Err(); err != nil {
 				return nil, err
 			}
+			f.receive(s, forgotten, closed)
 			c.advance(s, forgotten, closed)
 		}
 		c.closed = closed
 	}
 	return c, nil
+}
+
+// receive decodes the chunks that have begun by the time closed.
+func (f *frame) receive(s *chainSeries, forgotten, closed int64) {
+	for ; len(s.chunks) > 0 && s.chunks[0].first <= closed; s.chunks = s.chunks[1:] {
+		f.scratch = f.raw.decode(f.scratch[:0], s.chunks[:1], forgotten, math.MaxInt64)
+		s.coming = append(s.coming, slices.DeleteFunc(f.scratch, isStale)...)
+	}
 }
 
 func (c *chain) advance(s *chainSeries, forgotten, closed int64) {
@@ -74,9 +89,9 @@ func (c *chain) advance(s *chainSeries, forgotten, closed int64) {
 		for n < len(s.coming) && s.coming[n].T <= end {
 			n++
 		}
-		if points := withoutStale(s.coming[:n]); len(points) > 0 && end > forgotten {
+		if end > forgotten {
 			values := c.newValues()
-			values.Add(points)
+			values.Add(s.coming[:n])
 			s.windows = append(s.windows, window{end, values})
 		}
 		s.coming = s.coming[n:]

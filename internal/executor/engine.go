@@ -57,7 +57,7 @@ func asSeries(v parser.Value, at int64) []prom.Series {
 // overSamples has the engine evaluate an expression on the inputs' series only.
 func (f *frame) overSamples(ctx context.Context, expr string, inputs []*value) (parser.Value, error) {
 	return f.query(ctx, expr, func(matchers ...*labels.Matcher) []prom.Series {
-		return slices.DeleteFunc(f.store.Select(matchers...), func(s prom.Series) bool {
+		return slices.DeleteFunc(f.raw.store.Select(matchers...), func(s prom.Series) bool {
 			return !slices.ContainsFunc(inputs, func(in *value) bool { return memstore.Matches(s.Metric, in.samples.matchers) })
 		})
 	})

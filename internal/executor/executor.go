@@ -23,16 +23,18 @@ import (
 // concurrent use.
 type Executor struct {
 	program Program
-	store   *memstore.Store
+	raw     rawData
 	engine  *prom.Engine
 	coin    *rand.Rand
 	runs    []runState
+	// scratch takes the samples of one series as they are decoded.
+	scratch []prom.FPoint
 }
 
 // runState is what a run remembers between evaluations.
 type runState struct {
 	// series is what a scan selects.
-	series []prom.Series
+	series []rawSeries
 	chain  *chain
 	// relabelled and picked remember the work done on each row's labels.
 	relabelled relabeller
@@ -43,28 +45,32 @@ type runState struct {
 // engine gets the operators that the plan does not rewrite. The seed decides
 // the sketches' coin tosses.
 func New(program Program, store *memstore.Store, engine *prom.Engine, seed uint64) *Executor {
-	return &Executor{program, store, engine, rand.New(rand.NewPCG(seed, 2)), make([]runState, len(program.Steps))}
-}
-
-// Answer is a query's value, or why it has none.
-type Answer struct {
-	Value parser.Value
-	Err   error
-}
-
-// Evaluate answers queries of one schedule at one point. The ends of successive
-// requests must not go back in time, as chains forget.
-func (e *Executor) Evaluate(ctx context.Context, queries []memo.QueryID, at Point) []Answer {
-	shared := map[memo.RunID]*value{}
-	answers := make([]Answer, len(queries))
-	for i, q := range queries {
-		f := frame{Executor: e, Point: at, shared: shared, private: map[memo.RunID]*value{}}
-		v, err := f.eval(ctx, e.program.Roots[q])
-		if answers[i].Err = err; err == nil {
-			answers[i].Value = v.result
-		}
+	return &Executor{
+		program: program, raw: rawData{store: store, byLabels: map[string][]chunk{}}, engine: engine,
+		coin: rand.New(rand.NewPCG(seed, 2)), runs: make([]runState, len(program.Steps)),
 	}
-	return answers
+}
+
+// Evaluation is one point of the queries of one schedule. Its answers have the
+// results of shared runs in common.
+type Evaluation struct {
+	executor *Executor
+	at       Point
+	shared   map[memo.RunID]*value
+}
+
+// Begin starts an evaluation. The ends of successive requests must not go back in
+// time, as chains forget.
+func (e *Executor) Begin(at Point) Evaluation { return Evaluation{e, at, map[memo.RunID]*value{}} }
+
+// Answer returns a query's value.
+func (e Evaluation) Answer(ctx context.Context, q memo.QueryID) (parser.Value, error) {
+	f := frame{Executor: e.executor, Point: e.at, shared: e.shared, private: map[memo.RunID]*value{}}
+	v, err := f.eval(ctx, f.program.Roots[q])
+	if err != nil {
+		return nil, err
+	}
+	return v.result, nil
 }
 
 // value is the output of a run. One field is set.

@@ -2,6 +2,7 @@ package executor
 
 import (
 	"slices"
+	"sort"
 	"time"
 
 	"github.com/prometheus/prometheus/model/labels"
@@ -30,54 +31,48 @@ func (f *frame) scan(op *promql.Scan, run *runState, in *samples) (parser.Value,
 		}
 	}
 	if run.series == nil {
-		run.series = append([]prom.Series{}, f.store.Select(in.and(op.Selector)...)...)
-		for i := range run.series {
-			run.series[i].Metric = project(run.series[i].Metric, op.Labels)
+		series, err := f.raw.selectSeries(in.and(op.Selector))
+		if err != nil {
+			return nil, err
+		}
+		for i := range series {
+			series[i].labels = project(series[i].labels, op.Labels)
+		}
+		if run.series = series; op.FanOut != nil {
+			run.series = throughTree(op.FanOut.Root, series)
 		}
 	}
 	if op.Window.Range == 0 {
-		return fanOut(op.FanOut, run.series, func(block []prom.Series) prom.Vector { return lastSamples(block, after, until, f.At) })
+		return f.lastSamples(run.series, after, until), nil
 	}
 	from, to := until, until
 	if op.Ends > 0 {
 		from, to = wholeWindows(after, until, op.Ends.Milliseconds())
 	}
-	return fanOut(op.FanOut, run.series, func(block []prom.Series) prom.Matrix {
-		rows := make(prom.Matrix, 0, len(block))
-		for _, s := range block {
-			points := memstore.Between(s.Floats, after, from)
-			if to < until {
-				points = slices.Concat(points, memstore.Between(s.Floats, to, until))
-			}
-			if s.Floats = withoutStale(points); len(s.Floats) > 0 {
-				rows = append(rows, s)
-			}
+	rows := make(prom.Matrix, 0, len(run.series))
+	for _, s := range run.series {
+		f.scratch = f.raw.decode(f.scratch[:0], s.chunks, after, from)
+		f.scratch = f.raw.decode(f.scratch, s.chunks, to, until)
+		if points := slices.DeleteFunc(f.scratch, isStale); len(points) > 0 {
+			rows = append(rows, prom.Series{Metric: s.labels, Floats: slices.Clone(points)})
 		}
-		return rows
-	})
+	}
+	return rows, nil
 }
 
-func lastSamples(series []prom.Series, after, until, at int64) prom.Vector {
+func (f *frame) lastSamples(series []rawSeries, after, until int64) prom.Vector {
 	rows := make(prom.Vector, 0, len(series))
 	for _, s := range series {
-		if points := memstore.Between(s.Floats, after, until); len(points) > 0 && !isStale(points[len(points)-1]) {
-			rows = append(rows, prom.Sample{Metric: s.Metric, T: at, F: points[len(points)-1].F})
+		begun := sort.Search(len(s.chunks), func(i int) bool { return s.chunks[i].first > until })
+		f.scratch = f.raw.decode(f.scratch[:0], s.chunks[max(begun-1, 0):begun], after, until)
+		if n := len(f.scratch); n > 0 && !isStale(f.scratch[n-1]) {
+			rows = append(rows, prom.Sample{Metric: s.labels, T: f.At, F: f.scratch[n-1].F})
 		}
 	}
 	return rows
 }
 
 func isStale(p prom.FPoint) bool { return stale.IsStaleNaN(p.F) }
-
-// withoutStale copies the points only if one is a stale marker.
-func withoutStale(points []prom.FPoint) []prom.FPoint {
-	for _, p := range points {
-		if isStale(p) {
-			return slices.DeleteFunc(slices.Clone(points), isStale)
-		}
-	}
-	return points
-}
 
 func (f *frame) slice(w promql.Window, in prom.Matrix) prom.Matrix {
 	after, until := f.bounds(w)

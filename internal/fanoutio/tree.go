@@ -86,34 +86,36 @@ type jsonTree struct {
 	Imbalance         int64           `json:"imbalance"`
 	ImbalanceBytes    *int64          `json:"imbalance_bytes,omitempty"`
 	HeaviestReadBytes *int64          `json:"heaviest_read_bytes,omitempty"`
-	Root              *jsonNode       `json:"root"`
+	Root              *JSONNode       `json:"root"`
 }
 
-type jsonNode struct {
+// JSONNode is a node as JSON shows it.
+type JSONNode struct {
 	Type     string      `json:"type"`
 	Blocks   []int       `json:"blocks,omitempty"`
-	Children []*jsonNode `json:"children,omitempty"`
+	Children []*JSONNode `json:"children,omitempty"`
 }
 
 // WriteJSON writes the tree and its measures as one line of JSON.
 func (t Tree) WriteJSON(w io.Writer) error {
-	out := jsonTree{Strategy: t.strategy, Depth: t.root.Depth(), Imbalance: t.root.Imbalance(nil), Root: toJSON(t.root)}
+	out := jsonTree{Strategy: t.strategy, Depth: t.root.Depth(), Imbalance: t.root.Imbalance(nil), Root: ToJSON(t.root)}
 	if t.size != nil {
 		out.ImbalanceBytes, out.HeaviestReadBytes = new(t.root.Imbalance(t.size)), new(t.root.HeaviestRead(t.size))
 	}
 	return json.NewEncoder(w).Encode(out)
 }
 
-func toJSON(n *fanout.Node[int]) *jsonNode {
+// ToJSON converts a tree. The empty tree is nil.
+func ToJSON(n *fanout.Node[int]) *JSONNode {
 	if n == nil {
 		return nil
 	}
 	if n.IsRead() {
-		return &jsonNode{Type: "READ", Blocks: n.Blocks}
+		return &JSONNode{Type: "READ", Blocks: n.Blocks}
 	}
-	merge := &jsonNode{Type: "MERGE"}
+	merge := &JSONNode{Type: "MERGE"}
 	for i := range n.Children {
-		merge.Children = append(merge.Children, toJSON(&n.Children[i]))
+		merge.Children = append(merge.Children, ToJSON(&n.Children[i]))
 	}
 	return merge
 }

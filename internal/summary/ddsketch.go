@@ -1,6 +1,7 @@
 package summary
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -58,4 +59,22 @@ func (s *ddSketch) Result(f *promql.Finalize, _ int64) (float64, bool) {
 		})
 	}
 	return quantileOfRepeated(f.Parameter, items), true
+}
+
+// repeated is a value that stands for count values.
+type repeated struct{ value, count float64 }
+
+func quantileOfRepeated(phi float64, items []repeated) float64 {
+	slices.SortFunc(items, func(a, b repeated) int { return cmp.Compare(a.value, b.value) })
+	n := 0.0
+	for _, item := range items {
+		n += item.count
+	}
+	return interpolate(phi, n, func(rank float64) float64 {
+		i := 0
+		for ; rank >= items[i].count; i++ {
+			rank -= items[i].count
+		}
+		return items[i].value
+	})
 }

@@ -1,9 +1,11 @@
 package summary
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
+	"sort"
 
 	prom "github.com/prometheus/prometheus/promql"
 
@@ -15,7 +17,7 @@ import (
 // level, two thirds as much at each level below, and at least 8.
 type kll struct {
 	k int
-	// An item of levels[h] stands for 2^h values.
+	// An item of levels[h] stands for 2^h values. All levels but the first are sorted.
 	levels     [][]float64
 	size, room int
 	coin       *rand.Rand
@@ -64,8 +66,9 @@ func (s *kll) Merge(later Values) {
 	if l.k < s.k || len(l.levels) > len(s.levels) {
 		s.resize(min(s.k, l.k), len(l.levels))
 	}
-	for level, items := range l.levels {
-		s.levels[level] = append(s.levels[level], items...)
+	s.levels[0] = append(s.levels[0], l.levels[0]...)
+	for level := 1; level < len(l.levels); level++ {
+		s.levels[level] = mergeSorted(s.levels[level], l.levels[level])
 	}
 	s.size += l.size
 	s.compact()
@@ -82,21 +85,59 @@ func (s *kll) compact() {
 			s.resize(s.k, level+2)
 		}
 		items := s.levels[level]
-		odd := len(items) % 2
-		slices.Sort(items[odd:])
-		for i := odd + s.coin.IntN(2); i < len(items); i += 2 {
-			s.levels[level+1] = append(s.levels[level+1], items[i])
+		if level == 0 {
+			slices.Sort(items)
 		}
-		s.levels[level], s.size = items[:odd], s.size-len(items)/2
+		odd, half := len(items)%2, len(items)/2
+		for i, from := 0, odd+s.coin.IntN(2); i < half; i++ {
+			items[odd+i] = items[from+2*i]
+		}
+		s.levels[level+1] = mergeSorted(s.levels[level+1], items[odd:odd+half])
+		s.levels[level], s.size = items[:odd], s.size-half
 	}
 }
 
-func (s *kll) Result(f *promql.Finalize, _ int64) (float64, bool) {
-	items := make([]repeated, 0, s.size)
-	for level, values := range s.levels {
-		for _, v := range values {
-			items = append(items, repeated{v, float64(uint64(1) << level)})
+// mergeSorted adds more to into, in place if there is room. Both are sorted.
+func mergeSorted(into, more []float64) []float64 {
+	i, j := len(into), len(more)
+	into = append(into, more...)
+	for j > 0 {
+		if i > 0 && cmp.Less(more[j-1], into[i-1]) {
+			into[i+j-1] = into[i-1]
+			i--
+		} else {
+			into[i+j-1] = more[j-1]
+			j--
 		}
 	}
-	return quantileOfRepeated(f.Parameter, items), true
+	return into
+}
+
+func (s *kll) Result(f *promql.Finalize, _ int64) (float64, bool) {
+	slices.Sort(s.levels[0])
+	n := 0
+	for level, items := range s.levels {
+		n += len(items) << level
+	}
+	return interpolate(f.Parameter, float64(n), s.at), true
+}
+
+// at returns the least item that has more than rank values at or below it.
+func (s *kll) at(rank float64) float64 {
+	least := math.Inf(1)
+	for _, items := range s.levels {
+		i := sort.Search(len(items), func(i int) bool { return float64(s.upTo(items[i])) > rank })
+		if i < len(items) && cmp.Less(items[i], least) {
+			least = items[i]
+		}
+	}
+	return least
+}
+
+// upTo counts the values that are at most v.
+func (s *kll) upTo(v float64) (n int) {
+	for level, items := range s.levels {
+		n += sort.Search(len(items), func(i int) bool { return cmp.Less(v, items[i]) }) << level
+	}
+	return n
 }

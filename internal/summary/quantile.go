@@ -1,7 +1,6 @@
 package summary
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
@@ -51,22 +50,4 @@ func (s *sorted) Result(f *promql.Finalize, _ int64) (float64, bool) {
 		s.inOrder = true
 	}
 	return interpolate(f.Parameter, float64(len(s.values)), func(rank float64) float64 { return s.values[int(rank)] }), true
-}
-
-// repeated is a value that stands for count values.
-type repeated struct{ value, count float64 }
-
-func quantileOfRepeated(phi float64, items []repeated) float64 {
-	slices.SortFunc(items, func(a, b repeated) int { return cmp.Compare(a.value, b.value) })
-	n := 0.0
-	for _, item := range items {
-		n += item.count
-	}
-	return interpolate(phi, n, func(rank float64) float64 {
-		i := 0
-		for ; rank >= items[i].count; i++ {
-			rank -= items[i].count
-		}
-		return items[i].value
-	})
 }

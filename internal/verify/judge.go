@@ -10,7 +10,6 @@ import (
 	prom "github.com/prometheus/prometheus/promql"
 	"github.com/prometheus/prometheus/promql/parser"
 
-	"github.com/planselect/planselect/internal/executor"
 	"github.com/planselect/planselect/internal/memstore"
 	"github.com/planselect/planselect/memo"
 )
@@ -38,18 +37,18 @@ const (
 	verdictKinds
 )
 
-func (o oracle) judge(ctx context.Context, q *query, answer executor.Answer) verdict {
+func (o oracle) judge(ctx context.Context, q *query, got parser.Value, planErr error) verdict {
 	want, err := o.eval(ctx, q.text)
 	_, tooLarge := errors.AsType[prom.ErrTooManySamples](err)
 	switch {
-	case err != nil && (answer.Err != nil || tooLarge):
+	case err != nil && (planErr != nil || tooLarge):
 		return verdict{failed, err.Error()}
 	case err != nil:
 		return verdict{differed, "the plan answers, and Prometheus fails: " + err.Error()}
-	case answer.Err != nil:
-		return verdict{differed, "the plan fails: " + answer.Err.Error()}
+	case planErr != nil:
+		return verdict{differed, "the plan fails: " + planErr.Error()}
 	}
-	v := o.compare(ctx, q, want, rowsOf(answer.Value))
+	v := o.compare(ctx, q, want, rowsOf(got))
 	switch {
 	case v.detail != "":
 		return v

@@ -95,10 +95,10 @@ func run(ctx context.Context, w promql.Workload, queries []*query, program execu
 	engine := memstore.NewEngineWithStep(cmp.Or(w.Defaults.Interval, promql.DefaultInterval))
 	plan := executor.New(program, store, engine, opts.Seed)
 	for done, e := range agenda {
-		truth := oracle{engine, store, e.Point}
-		for i, answer := range plan.Evaluate(ctx, e.queries, e.Point) {
-			q := queries[e.queries[i]]
-			q.record(e.At, truth.judge(ctx, q, answer))
+		truth, evaluation := oracle{engine, store, e.Point}, plan.Begin(e.Point)
+		for _, id := range e.queries {
+			got, err := evaluation.Answer(ctx, id)
+			queries[id].record(e.At, truth.judge(ctx, queries[id], got, err))
 		}
 		if err := ctx.Err(); err != nil {
 			return err
