@@ -8,6 +8,9 @@ demo: highs build
 
 test: highs
 	go test ./...
+	@for program in chromium dot prometheus promtool; do \
+		command -v $$program >/dev/null || echo "Skipped the tests that need $$program, which is not on PATH."; \
+	done
 
 build:
 	go build -o bin/planselect ./cmd/planselect

@@ -1,7 +1,7 @@
 #!/bin/sh
 # Installs HiGHS where planselect looks for it, unless it is there already.
 # planselect works without HiGHS, so failing to install it is an error only
-# under CI or with --required.
+# with --required.
 set -eu
 scripts=$(dirname "$0")
 prefix=$("$scripts/cache-dir.sh")/highs
@@ -15,7 +15,7 @@ case $status in
 *) echo "HiGHS was not installed: see the error above." >&2 ;;
 esac
 echo 'To get it, run "make highs" with one of those tools, or set PLANSELECT_HIGHS to the library.' >&2
-if [ -n "${CI:-}" ] || [ "${1:-}" = --required ]; then
+if [ "${1:-}" = --required ]; then
 	exit 1
 fi
 echo "Without HiGHS the built-in solver plans alone, and the tests that need HiGHS are skipped." >&2

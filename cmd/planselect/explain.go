@@ -5,6 +5,7 @@ import (
 	"fmt"
 
 	"github.com/planselect/planselect/internal/explain"
+	"github.com/planselect/planselect/internal/human"
 	"github.com/planselect/planselect/internal/pipeline"
 	"github.com/planselect/planselect/internal/progress"
 )
@@ -12,7 +13,7 @@ import (
 type explainCmd struct {
 	paths
 	Query        string `required:"" placeholder:"NAME" help:"The query's name, or its source as in rules.yaml:12."`
-	Alternatives uint16 `default:"8" help:"The most alternatives to look into. Each takes one more solve."`
+	Alternatives uint16 `default:"12" help:"The most alternatives to look into. Each takes one more solve."`
 	searchFlags
 }
 
@@ -37,7 +38,9 @@ func (c *explainCmd) Run(ctx context.Context, std streams) error {
 	})
 	line.Close()
 	std.warnOf(problem.Notes)
-	std.warnOf(problem.SkippedWarnings())
+	if n := len(problem.Skipped); n > 0 {
+		std.warn("skipped %s, which planselect plan lists", human.Count(n, "expression", "expressions"))
+	}
 	if err != nil {
 		return err
 	}

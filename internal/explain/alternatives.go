@@ -5,10 +5,9 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"time"
+	"strings"
 
 	"github.com/planselect/planselect/candidates"
-	"github.com/planselect/planselect/internal/human"
 	"github.com/planselect/planselect/internal/report"
 	"github.com/planselect/planselect/memo"
 )
@@ -18,10 +17,10 @@ type alternative struct {
 	id       memo.CandidateID
 	label    string
 	replaces memo.RunID
-	// verdict says why not. It is empty until that is known.
-	verdict string
-	// repeat counts the alternatives for the same run that come first and differ
-	// only in numbers, and rank those that come first at all.
+	// verdict is empty until it is known.
+	verdict verdict
+	// repeat is 0 for the first of its kind at a run, and grows with the number
+	// of earlier ones that it resembles. rank is its place among them all.
 	repeat, rank int
 }
 
@@ -77,6 +76,18 @@ func positionsOf(m *memo.Memo, plan memo.Plan, query memo.QueryID) []position {
 	return positions
 }
 
+// kind is what alternatives have in common when one can speak for the others.
+type kind struct {
+	verb      string
+	placement memo.Placement
+	reason    string
+}
+
+func verb(c *memo.Candidate) string {
+	first, _, _ := strings.Cut(c.Op, " ")
+	return first
+}
+
 // quantities matches numbers with their units, as in "15s" or "1h30m".
 var quantities = regexp.MustCompile(`[0-9][0-9a-z.]*`)
 
@@ -86,17 +97,28 @@ func (e *Explanation) alternativesAt(m *memo.Memo, plan memo.Plan, p position, o
 	for _, id := range e.contenders(m, chosen, p) {
 		if c := m.Candidate(id); !offered[id] {
 			offered[id] = true
-			found = append(found, alternative{id: id, label: describe(c, chosen), replaces: p.run, verdict: ruleOut(m, c, p, e.query)})
+			found = append(found, alternative{id: id, label: describe(m, c, chosen), replaces: p.run, verdict: ruledOut(unmet(m, c, p, e.query))})
 		}
 	}
 	slices.SortStableFunc(found, func(a, b alternative) int {
-		return cmp.Or(cmp.Compare(min(len(a.verdict), 1), min(len(b.verdict), 1)), cmp.Compare(m.Candidate(a.id).Cost, m.Candidate(b.id).Cost))
+		return cmp.Or(cmp.Compare(len(a.verdict.outcome), len(b.verdict.outcome)), cmp.Compare(m.Candidate(a.id).Cost, m.Candidate(b.id).Cost))
 	})
-	repeats := map[string]int{}
+	// One alternative is enough to show each requirement.
+	shown := map[string]bool{}
+	found = slices.DeleteFunc(found, func(a alternative) bool {
+		again := a.verdict.reason != "" && shown[a.verdict.reason]
+		shown[a.verdict.reason] = true
+		return again
+	})
+	kinds, variations := map[kind]bool{}, map[string]int{}
 	for i := range found {
-		likeness := quantities.ReplaceAllString(found[i].label, "")
-		found[i].repeat = repeats[likeness]
-		repeats[likeness]++
+		a, c := &found[i], m.Candidate(found[i].id)
+		k, variation := kind{verb(c), c.Placement, a.verdict.reason}, quantities.ReplaceAllString(report.Label(c), "")
+		if kinds[k] {
+			a.repeat = 1 + variations[variation]
+		}
+		kinds[k] = true
+		variations[variation]++
 	}
 	slices.SortStableFunc(found, func(a, b alternative) int { return cmp.Compare(a.repeat, b.repeat) })
 	for i := range found {
@@ -144,8 +166,20 @@ func expression(c *memo.Candidate) string {
 	return key
 }
 
-func describe(c, chosen *memo.Candidate) string {
+// describe tells c from the other candidates of its group.
+func describe(m *memo.Memo, c, chosen *memo.Candidate) string {
 	label := report.Label(c)
+	namesake := func(id memo.CandidateID) bool {
+		other := m.Candidate(id)
+		return other.Op == c.Op && !slices.EqualFunc(other.Inputs, c.Inputs, func(a, b memo.Input) bool { return a.Group == b.Group })
+	}
+	if len(c.Inputs) > 0 && (verb(c) != verb(chosen) || slices.ContainsFunc(m.Members(c.Group), namesake)) {
+		names := make([]string, len(c.Inputs))
+		for i := range c.Inputs {
+			names[i] = m.Group(c.Inputs[i].Group).Name
+		}
+		label += ", from " + strings.Join(names, " and ")
+	}
 	switch {
 	case c.Placement.Timing == memo.IngestionTime:
 		return label + ", at ingestion"
@@ -159,26 +193,3 @@ func describe(c, chosen *memo.Candidate) string {
 		return label
 	}
 }
-
-// ruleOut names a requirement that c fails on its own, with no need to solve.
-func ruleOut(m *memo.Memo, c *memo.Candidate, p position, query memo.QueryID) string {
-	q := m.Query(query)
-	switch approximate := len(c.Guarantees) > 0; {
-	case approximate && q.Accuracy.Metric == memo.Exact:
-		return "ruled out: it approximates, and the query has no accuracy target"
-	case approximate && q.Accuracy.Parts(c.Guarantees) == 0:
-		return "ruled out: it misses the accuracy target of " + report.NewAccuracy(q.Accuracy).String()
-	case !c.Properties.Satisfies(p.need):
-		return "ruled out: its reader needs " + p.need.String()
-	case !p.schedule.Aligned(c.Alignment):
-		return "ruled out: it needs an interval, phase and step that are multiples of " + duration(c.Alignment)
-	case q.MaxLatency > 0 && c.Placement.Timing == memo.QueryTime && c.Latency > q.MaxLatency:
-		return fmt.Sprintf("ruled out: it takes %s, over max_latency %s", duration(c.Latency), duration(q.MaxLatency))
-	case len(c.Readers.Only) > 0 && !slices.Contains(c.Readers.Only, query):
-		return "ruled out: only other queries may read it"
-	default:
-		return ""
-	}
-}
-
-func duration(d time.Duration) string { return human.Duration(d.Seconds()) }

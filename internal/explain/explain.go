@@ -5,10 +5,8 @@ package explain
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
-	"github.com/planselect/planselect/internal/human"
 	"github.com/planselect/planselect/internal/pipeline"
 	"github.com/planselect/planselect/internal/report"
 	"github.com/planselect/planselect/memo"
@@ -65,7 +63,7 @@ func Explain(ctx context.Context, whole *pipeline.Problem, name string, opts Opt
 	opts.Select.Progress = nil
 	for i := range e.alternatives {
 		a := &e.alternatives[i]
-		if a.verdict != "" {
+		if a.verdict != (verdict{}) {
 			continue
 		}
 		if opts.Trying != nil {
@@ -77,48 +75,4 @@ func Explain(ctx context.Context, whole *pipeline.Problem, name string, opts Opt
 		}
 	}
 	return e, nil
-}
-
-// judge solves again under opts, and sets the outcome against the best plan.
-func judge(ctx context.Context, m *memo.Memo, best selection.Result, opts selection.Options) (string, error) {
-	if ctx.Err() != nil {
-		return "not tried: out of time", nil
-	}
-	other, err := selection.Select(ctx, m, opts)
-	switch {
-	case other.Status == selection.Infeasible:
-		return obstacle(other.Conflict), nil
-	case errors.Is(err, selection.ErrNoPlanFound) || err != nil && ctx.Err() != nil:
-		return "no plan with it was found, though one may exist", nil
-	case err != nil:
-		return "", err
-	}
-	extra, noise := other.Cost-best.Cost, 1e-9*best.Cost
-	switch {
-	case extra < -noise:
-		return human.Cost(-extra) + " cheaper: the plan above is not optimal", nil
-	case extra <= noise:
-		return "costs the same", nil
-	case other.Status == selection.Optimal:
-		return human.Cost(extra) + " dearer", nil
-	case other.Bound > best.Cost+noise:
-		return human.Cost(other.Bound-best.Cost) + " to " + human.Cost(extra) + " dearer", nil
-	default:
-		return "at most " + human.Cost(extra) + " dearer", nil
-	}
-}
-
-// obstacle names the requirements in a conflict, which also holds the demand
-// for the alternative itself.
-func obstacle(conflict *selection.Conflict) string {
-	verdict := ""
-	for _, d := range conflict.Demands {
-		if d.Kind != selection.Required && d.Kind != selection.Answer {
-			verdict += "; " + d.Description
-		}
-	}
-	if verdict == "" {
-		return "ruled out: no placement of its inputs fits this query"
-	}
-	return "ruled out: " + verdict[len("; "):]
 }

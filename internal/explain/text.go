@@ -17,6 +17,7 @@ const (
 	// maxRunsShown cuts off the tree of a very large plan.
 	maxRunsShown = 200
 	textWidth    = 90
+	namesWidth   = 40
 )
 
 // WriteText writes the query's plan as a tree, and then its alternatives.
@@ -28,13 +29,13 @@ func (e *Explanation) WriteText(w io.Writer) error {
 		fmt.Fprintf(out, "        %s\n", human.Clip(strings.Join(strings.Fields(q.Expr), " "), 4*textWidth))
 	}
 	fmt.Fprintf(out, "Status  %s: %s\n", e.plan.Status, e.plan.Proof())
-	fmt.Fprintf(out, "Cost    %s, with an equal part of what it shares\n", report.CostLine(float64(q.Cost), q.BaselineCost))
+	fmt.Fprintf(out, "Cost    %s\n\n", report.CostLine(float64(q.Cost), q.BaselineCost))
 
-	fmt.Fprintf(out, "\n%9s  %s\n", "cost", "run")
 	t := tree{out: out, plan: e.plan, query: e.query, shown: map[memo.RunID]bool{}}
+	t.line("cost", "its part", "run")
 	t.write(*q.Root, "", "")
 	if t.cut {
-		fmt.Fprintf(out, "%9s  cut off after %d runs; plan --format json lists all\n", "", maxRunsShown)
+		t.line("", "", fmt.Sprintf("cut off after %d runs; plan --format json lists all", maxRunsShown))
 	}
 	e.writeAlternatives(out)
 	return out.Flush()
@@ -48,12 +49,16 @@ type tree struct {
 	cut   bool
 }
 
+func (t *tree) line(cost, part, text string) {
+	fmt.Fprintf(t.out, "%10s %10s  %s\n", cost, part, text)
+}
+
 // write prints a run after branch, and what lies under it after indent.
 func (t *tree) write(id memo.RunID, branch, indent string) {
 	run := &t.plan.Runs[id]
 	label := human.Clip(run.Label, textWidth)
 	if t.shown[id] {
-		fmt.Fprintf(t.out, "%9s  %s%s (as above)\n", "", branch, label)
+		t.line("", "", branch+label+" (as above)")
 		return
 	}
 	if len(t.shown) == maxRunsShown {
@@ -61,13 +66,17 @@ func (t *tree) write(id memo.RunID, branch, indent string) {
 		return
 	}
 	t.shown[id] = true
-	fmt.Fprintf(t.out, "%9s  %s%s\n", human.Cost(run.Cost), branch, label)
+	part := human.Cost(run.Share())
+	if run.IsSource() {
+		part = "-"
+	}
+	t.line(human.Cost(run.Cost), part, branch+label)
 	if note := t.note(run); note != "" {
 		stem := "│ "
 		if len(run.Inputs) == 0 {
 			stem = "  "
 		}
-		fmt.Fprintf(t.out, "%9s  %s%s%s\n", "", indent, stem, note)
+		t.line("", "", indent+stem+note)
 	}
 	for i, input := range run.Inputs {
 		if i < len(run.Inputs)-1 {
@@ -83,7 +92,7 @@ func (t *tree) note(run *report.Run) string {
 	facts := slices.DeleteFunc(run.Facts(), func(fact string) bool { return fact == report.SharedRole })
 	if len(run.Readers) > 1 {
 		own := slices.Index(run.Readers, t.query)
-		facts = append(facts, "shared with "+human.Names(slices.Delete(t.plan.ReaderNames(run), own, own+1), textWidth))
+		facts = append(facts, "shared with "+human.Names(slices.Delete(t.plan.ReaderNames(run), own, own+1), namesWidth))
 	}
 	if len(facts) == 0 {
 		return ""
@@ -97,14 +106,23 @@ func (e *Explanation) writeAlternatives(out io.Writer) {
 		return
 	}
 	fmt.Fprintln(out, "\nWhy not (the best whole plan with each alternative, against this one)")
-	// Readers have the higher IDs, so this is the order of the tree.
+	// Readers have the higher IDs, so results come before their inputs.
 	ordered := slices.Clone(e.alternatives)
-	slices.SortStableFunc(ordered, func(a, b alternative) int { return cmp.Compare(b.replaces, a.replaces) })
+	slices.SortStableFunc(ordered, func(a, b alternative) int {
+		return cmp.Or(cmp.Compare(b.replaces, a.replaces), cmp.Compare(a.verdict.extra, b.verdict.extra))
+	})
+	width := 0
+	for _, a := range ordered {
+		width = max(width, len(a.verdict.outcome))
+	}
 	for i, a := range ordered {
 		if run := &e.plan.Runs[a.replaces]; i == 0 || ordered[i-1].replaces != a.replaces {
 			fmt.Fprintf(out, "  for %s\n", human.Clip(run.GroupName, textWidth))
 		}
-		fmt.Fprintf(out, "    %s: %s\n", human.Clip(a.label, textWidth), human.Line(a.verdict))
+		fmt.Fprintf(out, "    %*s  %s\n", width, a.verdict.outcome, human.Clip(a.label, 2*textWidth))
+		if a.verdict.reason != "" {
+			fmt.Fprintf(out, "    %*s    %s\n", width, "", human.Line(a.verdict.reason))
+		}
 	}
 	if e.untried > 0 {
 		fmt.Fprintf(out, "  %s not tried; raise --alternatives to see more\n", human.Count(e.untried, "other was", "others were"))

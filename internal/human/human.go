@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
 	"github.com/prometheus/common/model"
@@ -17,6 +18,10 @@ import (
 func Cost(v float64) string {
 	if v >= 999.5 && v < 1e15 {
 		return humanize.Comma(int64(math.Round(v)))
+	}
+	if v >= 1e-6 && v < 1e-4 {
+		// Among plain decimals, an exponent makes a small number look large.
+		return strings.TrimRight(strconv.FormatFloat(v, 'f', 2-int(math.Floor(math.Log10(v))), 64), "0")
 	}
 	return strconv.FormatFloat(v, 'g', 3, 64)
 }
@@ -96,6 +101,18 @@ func Clip(s string, width int) string {
 	}
 	tail := (width - 1) * 2 / 5
 	return string(runes[:width-1-tail]) + "…" + string(runes[len(runes)-tail:])
+}
+
+// Place is [Clip] for a source such as "rules/api.yaml:12". It drops leading
+// folders first.
+func Place(source string, width int) string {
+	for rest := source; utf8.RuneCountInString(source) > width; source = "…/" + rest {
+		var found bool
+		if _, rest, found = strings.Cut(rest, "/"); !found {
+			break
+		}
+	}
+	return Clip(source, width)
 }
 
 // Names joins as many names as fit in about width characters, and counts the

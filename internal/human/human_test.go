@@ -13,6 +13,7 @@ import (
 func TestFiguresKeepTheDigitsThatMatter(t *testing.T) {
 	for _, c := range [][2]string{
 		{"0", Cost(0)}, {"1.23e-09", Cost(1.234e-9)}, {"0.0123", Cost(0.01234)},
+		{"0.0000176", Cost(1.764e-5)}, {"0.000001", Cost(1e-6)}, {"0.0001", Cost(9.9999e-5)},
 		{"999", Cost(999.4)}, {"1,000", Cost(999.5)}, {"1,234,568", Cost(1234567.8)}, {"1e+20", Cost(1e20)},
 		{"0%", Percent(1e-15)}, {"<0.1%", Percent(1e-5)}, {"2.5%", Percent(0.025)}, {"87%", Percent(0.874)},
 		{"99.6%", Percent(0.996)}, {">99.9%", Percent(0.99999)}, {"100%", Percent(1)}, {"-25%", Percent(-0.25)},
@@ -42,4 +43,11 @@ func TestClippedTextIsOneValidLineWithinItsWidth(t *testing.T) {
 func TestNamesCountsThoseThatDoNotFit(t *testing.T) {
 	assert.Equal(t, "one, two", Names([]string{"one", "two"}, 10))
 	assert.Equal(t, "one, two and 2 more", Names([]string{"one", "two", "three", "four"}, 10))
+}
+
+func TestAPlaceLosesItsFoldersBeforeItsFileAndLine(t *testing.T) {
+	const source = "monitoring/rules/api.yaml:12"
+	for width, want := range map[int]string{28: source, 27: "…/rules/api.yaml:12", 18: "…/api.yaml:12", 11: "…/api.…l:12"} {
+		assert.Equal(t, want, Place(source, width))
+	}
 }

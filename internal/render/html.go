@@ -25,12 +25,12 @@ var (
 // page is what the template reads. Every figure is worded here, so that the
 // page and the text agree.
 type page struct {
-	Status, Headline, Counts string
-	Bars                     []bar
-	Notices                  []notice
-	Data                     pageData
-	Style                    template.CSS
-	Script                   template.JS
+	Status, Headline, Counts, Legend string
+	Bars                             []bar
+	Notices                          []notice
+	Data                             pageData
+	Style                            template.CSS
+	Script                           template.JS
 }
 
 // bar sets a cost beside its baseline. Widths are percentages of the widest.
@@ -54,6 +54,7 @@ type pageData struct {
 type pageQuery struct {
 	Name     string     `json:"name"`
 	Source   string     `json:"source"`
+	Place    string     `json:"place"`
 	Expr     string     `json:"expr"`
 	Facts    string     `json:"facts"`
 	Root     memo.RunID `json:"root"`
@@ -88,7 +89,8 @@ func HTML(p *report.Plan, w io.Writer) error {
 		return err
 	}
 	content := page{
-		Status: p.Status, Headline: headline(p), Counts: p.Counts(), Bars: bars(p), Notices: notices(p),
+		Status: p.Status, Headline: headline(p), Counts: p.Counts(), Legend: strings.Join(p.Legend, " "),
+		Bars: bars(p), Notices: notices(p),
 		Style: pageStyle, Script: layoutScript + pageScript,
 	}
 	if p.Cost.Known() {
@@ -131,13 +133,13 @@ func pageQueries(p *report.Plan) []pageQuery {
 	for i, q := range p.Queries {
 		cost, latency := float64(q.Cost), float64(q.Latency)
 		queries[i] = pageQuery{
-			Name: q.Name, Source: q.Source, Expr: strings.TrimSpace(q.Expr), Facts: q.Facts(), Root: *q.Root,
+			Name: q.Name, Source: q.Source, Place: human.Place(q.Source, 40),
+			Expr: strings.TrimSpace(q.Expr), Facts: q.Facts(), Root: *q.Root,
 			Cost: worded{cost, human.Cost(cost)}, Latency: worded{latency, human.Duration(latency)},
 		}
 		if q.BaselineCost > 0 {
-			saving := 1 - cost/q.BaselineCost
 			queries[i].Baseline = &worded{q.BaselineCost, human.Cost(q.BaselineCost)}
-			queries[i].Saving = &worded{saving, human.Percent(saving)}
+			queries[i].Saving = &worded{q.Saving(), human.Percent(q.Saving())}
 		}
 	}
 	return queries

@@ -28,17 +28,33 @@ func groupAssumptions(all []promql.Assumption) []Assumption {
 	return grouped
 }
 
-// AssumedLines returns a line for each assumption.
+// assumptionWordings starts with what moves costs the most.
+var assumptionWordings = []struct {
+	statistic        promql.Statistic
+	format, subjects string
+}{
+	{promql.AssumedSeries, "%s series", "metrics"},
+	{promql.AssumedSampleInterval, "a sample every %s", "metrics"},
+	{promql.AssumedLabels, "%s groups to a grouping, and matchers that keep every series,", "metrics"},
+	{promql.AssumedInterval, "an interval of %s", "queries"},
+}
+
+// AssumedLines returns a line for each assumption. It counts subjects that are
+// too many to name.
 func (p *Plan) AssumedLines() []string {
-	wordings := map[promql.Statistic]string{
-		promql.AssumedInterval:       "an interval of %s",
-		promql.AssumedSeries:         "%s series",
-		promql.AssumedSampleInterval: "a sample every %s",
-		promql.AssumedLabels:         "%s groups to a grouping, and matchers that keep every series,",
-	}
-	lines := make([]string, len(p.Assumed))
-	for i, a := range p.Assumed {
-		lines[i] = fmt.Sprintf(wordings[a.Statistic], a.Value) + " for " + human.Names(a.Subjects, 48)
+	const mostNamed = 3
+	var lines []string
+	for _, wording := range assumptionWordings {
+		for _, a := range p.Assumed {
+			if a.Statistic != wording.statistic {
+				continue
+			}
+			subjects := whole(len(a.Subjects)) + " " + wording.subjects
+			if len(a.Subjects) <= mostNamed {
+				subjects = human.Names(a.Subjects, 48)
+			}
+			lines = append(lines, fmt.Sprintf(wording.format, a.Value)+" for "+subjects)
+		}
 	}
 	return lines
 }

@@ -3,6 +3,7 @@ package report
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strconv"
 
 	"github.com/planselect/planselect/internal/human"
@@ -29,7 +30,7 @@ func New(problem *pipeline.Problem, result selection.Result) *Plan {
 	}
 	for id := range memo.QueryID(m.NumQueries()) {
 		q := m.Query(id)
-		query := Query{Name: q.Name, Source: q.Source, Interval: q.Schedule.Interval.Seconds(), Latency: unknown, Cost: unknown}
+		query := Query{Name: q.Name, Source: q.Source, Interval: q.Schedule.Interval.Seconds(), Steps: q.Schedule.Steps, Latency: unknown, Cost: unknown}
 		if problem.Queries != nil {
 			query.Kind, query.Expr = problem.Queries[id].Kind.String(), problem.Queries[id].Expr
 		}
@@ -42,8 +43,10 @@ func New(problem *pipeline.Problem, result selection.Result) *Plan {
 	case selection.Optimal, selection.Feasible:
 		p.Cost, p.Objective, p.HeldBytes = Figure(result.Cost), Figure(result.Objective), result.Breakdown.HeldBytes
 		p.addRuns(m, result)
+		p.addFanOuts(m, result.Plan)
 		p.addOutcomes(m, result)
 		p.addSubtotals(problem.Baseline)
+		p.Legend = legend(problem)
 		if problem.Graph != nil {
 			p.Choices = problem.Graph.Choices(result.Plan)
 		}
@@ -73,17 +76,26 @@ func (p *Plan) addRuns(m *memo.Memo, result selection.Result) {
 			Op: c.Op, Label: Label(c), Properties: describeProperties(c), Placement: c.Placement,
 			Inputs: append([]memo.RunID{}, run.Inputs...),
 			Cost:   cost.Total(), Keep: cost.Keep.Seconds(), HeldBytes: cost.HeldBytes,
-			FanOut: describeFanOut(c),
+			configuration: configuration(c),
 		})
 	}
 }
 
 // Label returns a candidate's operator and configuration, as in "build (k=412)".
 func Label(c *memo.Candidate) string {
-	if properties := c.Properties.String(); properties != "" {
-		return c.Op + " (" + properties + ")"
+	if configured := configuration(c); configured != "" {
+		return c.Op + " (" + configured + ")"
 	}
 	return c.Op
+}
+
+// configuration leaves out a tag that only repeats the placement.
+func configuration(c *memo.Candidate) string {
+	properties := c.Properties
+	properties.Tags = slices.DeleteFunc(slices.Clone(properties.Tags), func(tag string) bool {
+		return tag == c.Placement.Materialization.String()
+	})
+	return properties.String()
 }
 
 func describeProperties(c *memo.Candidate) Properties {
@@ -166,13 +178,4 @@ func describeConflict(m *memo.Memo, conflict *selection.Conflict) *Conflict {
 		described.Demands = append(described.Demands, demand)
 	}
 	return described
-}
-
-func describeFanOut(c *memo.Candidate) string {
-	if payload, ok := c.Payload.(promql.Payload); ok {
-		if scan, ok := payload.Operator.(promql.Scan); ok && scan.FanOut != nil {
-			return scan.FanOut.String()
-		}
-	}
-	return ""
 }

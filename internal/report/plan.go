@@ -24,12 +24,16 @@ type Plan struct {
 	Subtotals    []Subtotal        `json:"subtotals,omitempty"`
 	Queries      []Query           `json:"queries"`
 	Runs         []Run             `json:"runs"`
+	FanOuts      []*FanOut         `json:"fanouts,omitempty"`
 	Choices      map[string]string `json:"choices,omitzero"`
 	Conflict     *Conflict         `json:"conflict,omitempty"`
 	Skipped      []pipeline.Skip   `json:"skipped"`
 	Assumed      []Assumption      `json:"assumed"`
 	Warnings     []string          `json:"warnings"`
 	Seconds      float64           `json:"seconds"`
+
+	// Legend holds sentences on how to read the costs.
+	Legend []string `json:"-"`
 }
 
 // Figure is a number that a result may lack. NaN and the infinities are null in JSON.
@@ -63,12 +67,21 @@ type Query struct {
 	Kind     string      `json:"kind,omitempty"`
 	Expr     string      `json:"expr,omitempty"`
 	Interval float64     `json:"interval"`
+	Steps    int         `json:"steps,omitempty"`
 	Root     *memo.RunID `json:"root"`
 	Latency  Figure      `json:"latency"`
 	Accuracy *Accuracy   `json:"accuracy"`
 	// Cost is the sum of [Run.Share] over the query's runs.
 	Cost         Figure  `json:"cost"`
 	BaselineCost float64 `json:"baseline_cost,omitempty"`
+}
+
+// Saving returns the fraction of its baseline that the query saves.
+func (q *Query) Saving() float64 {
+	if q.BaselineCost == 0 {
+		return 0
+	}
+	return 1 - float64(q.Cost)/q.BaselineCost
 }
 
 // Accuracy is the error bound of a query's result.
@@ -98,7 +111,6 @@ type Run struct {
 	Cost        float64      `json:"cost"`
 	Keep        float64      `json:"keep,omitempty"`
 	HeldBytes   float64      `json:"held_bytes,omitempty"`
-	FanOut      string       `json:"fanout,omitempty"`
 
 	// Label is Op with the numbers and tags that it delivers.
 	Label string `json:"-"`
@@ -106,6 +118,8 @@ type Run struct {
 	Readers []memo.QueryID `json:"-"`
 	// Placement is the candidate's.
 	Placement memo.Placement `json:"-"`
+
+	configuration, fanOut string
 }
 
 // IsSource reports whether the run is raw data, stored as it arrives.

@@ -4,14 +4,14 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"strings"
 
 	"github.com/planselect/planselect/internal/human"
-	"github.com/planselect/planselect/memo"
 )
 
 // These limits keep the text to a screen or two, however large the plan.
 const (
-	maxRunsShown    = 6
+	maxRunsShown    = 5
 	maxQueriesShown = 10
 	maxLinesShown   = 6
 	lineWidth       = 110
@@ -28,15 +28,13 @@ func (p *Plan) WriteText(w io.Writer) error {
 		}
 	}
 	if p.Cost.Known() {
-		p.writeRuns(&out, "Precomputed", func(r *Run) bool { return r.Placement.Materialization == memo.Kept && !r.IsSource() })
-		p.writeRuns(&out, "Shared within an evaluation", func(r *Run) bool {
-			return r.Placement.Materialization == memo.Shared && len(r.Readers) > 1
-		})
-		p.writeFanOuts(&out)
+		for _, s := range sections {
+			p.writeSection(&out, s)
+		}
 		p.writeQueries(&out)
 	}
-	writeLines(&out, "Assumed, for want of statistics (planselect stats fetches them)", p.AssumedLines())
-	writeLines(&out, "Skipped", p.SkippedLines())
+	writeLines(&out, "Assumed (a workload file can say otherwise, and planselect stats measures the metrics)", p.AssumedLines())
+	p.writeSkipped(&out)
 	return out.writeTo(w)
 }
 
@@ -64,6 +62,9 @@ func (p *Plan) writeSummary(out *page) {
 		rows = append(rows, []string{"Chosen", human.Count(len(p.Choices), "node", "nodes") + "; --format json lists them under \"choices\""})
 	}
 	out.table(flushLeft, rows)
+	if p.Legend != nil {
+		out.heading(strings.Join(p.Legend, "\n"))
+	}
 }
 
 func (p *Plan) heldLine() string {
@@ -81,59 +82,6 @@ func (p *Plan) heldLine() string {
 	return human.Bytes(raw) + " of raw data, " + human.Bytes(precomputed) + " precomputed"
 }
 
-// writeRuns lists the chosen runs, each at the cost of the runs that exist only to feed it.
-func (p *Plan) writeRuns(out *page, title string, chosen func(*Run) bool) {
-	costs := p.costsWithFeeders()
-	var runs []*Run
-	var total float64
-	for i := range p.Runs {
-		if run := &p.Runs[i]; chosen(run) {
-			runs, total = append(runs, run), total+costs[i]
-		}
-	}
-	if len(runs) == 0 {
-		return
-	}
-	title += ": " + human.Count(len(runs), "result", "results")
-	if p.Cost > 0 {
-		title += ", " + human.Percent(total/float64(p.Cost)) + " of the cost"
-	}
-	out.heading(title)
-	var rows [][]string
-	for _, run := range top(runs, maxRunsShown, func(r *Run) float64 { return costs[r.ID] }) {
-		how := human.Clip(run.Label, 40)
-		if run.Placement.Materialization == memo.Kept {
-			how += ", " + run.Role()
-		}
-		rows = append(rows,
-			[]string{human.Cost(costs[run.ID]), human.Clip(run.GroupName, lineWidth-12)},
-			[]string{"", "  " + how + ", for " + human.Names(p.ReaderNames(run), max(30, lineWidth-32-len(how)))})
-	}
-	out.table(1, rows)
-	out.more(len(runs) - maxRunsShown)
-}
-
-// costsWithFeeders moves the cost of each unmaterialized run to the runs that
-// read it, in equal parts.
-func (p *Plan) costsWithFeeders() []float64 {
-	reads := make([]float64, len(p.Runs))
-	for _, run := range p.Runs {
-		for _, input := range run.Inputs {
-			reads[input]++
-		}
-	}
-	costs := make([]float64, len(p.Runs))
-	for id, run := range p.Runs {
-		costs[id] = run.Cost
-		for _, input := range run.Inputs {
-			if p.Runs[input].Placement.Materialization == memo.Unmaterialized {
-				costs[id] += costs[input] / reads[input]
-			}
-		}
-	}
-	return costs
-}
-
 func (p *Plan) writeQueries(out *page) {
 	if p.Choices != nil {
 		return
@@ -143,17 +91,19 @@ func (p *Plan) writeQueries(out *page) {
 		title = fmt.Sprintf("The %d costliest queries", maxQueriesShown)
 	}
 	out.heading(title)
-	rows := [][]string{{"cost", "baseline", "latency", "accuracy", "name", "source"}}
+	rows := [][]string{{"cost", "baseline", "saving", "latency", "accuracy", "name", "source"}}
 	for _, q := range top(p.Queries, maxQueriesShown, func(q Query) float64 { return float64(q.Cost) }) {
-		rows = append(rows, []string{human.Cost(float64(q.Cost)), human.Cost(q.BaselineCost), human.Duration(float64(q.Latency)),
-			q.Accuracy.String(), human.Clip(q.Name, 56), human.Clip(q.Source, 48)})
+		rows = append(rows, []string{
+			human.Cost(float64(q.Cost)), human.Cost(q.BaselineCost), human.Percent(q.Saving()), human.Duration(float64(q.Latency)),
+			q.Accuracy.String(), human.Clip(q.Name, 42), human.Place(q.Source, 48),
+		})
 	}
 	if p.BaselineCost > 0 {
-		out.table(3, rows)
+		out.table(4, rows)
 		return
 	}
 	for i := range rows {
-		rows[i] = slices.Delete(rows[i], 1, 2)
+		rows[i] = slices.Delete(rows[i], 1, 3)
 	}
 	out.table(2, rows)
 }
@@ -169,12 +119,30 @@ func writeLines(out *page, title string, lines []string) {
 	out.more(len(lines) - maxLinesShown)
 }
 
-func (p *Plan) writeFanOuts(out *page) {
-	var lines []string
-	for _, run := range top(p.Runs, len(p.Runs), func(r Run) float64 { return r.Cost }) {
-		if run.FanOut != "" {
-			lines = append(lines, human.Clip(run.GroupName, 60)+": "+run.FanOut)
-		}
+// writeSkipped gives a long list one line for each reason, so that one
+// dashboard's fault does not hide the others.
+func (p *Plan) writeSkipped(out *page) {
+	if len(p.Skipped) <= maxLinesShown {
+		writeLines(out, "Skipped", p.SkippedLines())
+		return
 	}
-	writeLines(out, "Fan-out", lines)
+	var reasons []string
+	sources := map[string][]string{}
+	for _, s := range p.Skipped {
+		if sources[s.Reason] == nil {
+			reasons = append(reasons, s.Reason)
+		}
+		sources[s.Reason] = append(sources[s.Reason], s.Source)
+	}
+	out.heading("Skipped")
+	left := len(p.Skipped)
+	for _, reason := range top(reasons, maxLinesShown, func(r string) float64 { return float64(len(sources[r])) }) {
+		where := sources[reason][0]
+		if others := len(sources[reason]) - 1; others > 0 {
+			where += " and " + whole(others) + " more"
+		}
+		out.item(human.Clip(where+": "+reason, 3*lineWidth))
+		left -= len(sources[reason])
+	}
+	out.more(left)
 }

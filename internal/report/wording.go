@@ -3,7 +3,9 @@ package report
 import (
 	"fmt"
 
+	"github.com/planselect/planselect/costs"
 	"github.com/planselect/planselect/internal/human"
+	"github.com/planselect/planselect/internal/pipeline"
 	"github.com/planselect/planselect/memo"
 )
 
@@ -48,6 +50,18 @@ func (p *Plan) CostLine() string {
 	return CostLine(float64(p.Cost), p.BaselineCost)
 }
 
+// legend gives the unit of cost where it is known, and says what the baseline is.
+func legend(problem *pipeline.Problem) []string {
+	var sentences []string
+	if w := problem.Workload; w != nil && (w.Prices == nil || *w.Prices == costs.DefaultPrices()) {
+		sentences = append(sentences, "A cost of 1 is a millisecond of one core, or storage of that price.")
+	}
+	if problem.Baseline != nil {
+		sentences = append(sentences, "The baseline answers each query alone, exactly, from raw data.")
+	}
+	return sentences
+}
+
 // Counts says how many queries were planned and skipped.
 func (p *Plan) Counts() string {
 	counts := human.Count(len(p.Queries), "query", "queries")
@@ -80,8 +94,10 @@ func (r *Run) Role() string {
 		kept += " " + human.Duration(r.Keep)
 	}
 	switch {
-	case r.IsSource() && r.Placement.Materialization == memo.Kept:
+	case r.IsSource() && r.Keep > 0:
 		return "raw data, " + kept
+	case r.IsSource():
+		return "raw data, not kept"
 	case r.Placement.Materialization == memo.Kept && r.Placement.Timing == memo.IngestionTime:
 		return "at ingestion, " + kept
 	case r.Placement.Materialization == memo.Kept:
@@ -112,7 +128,11 @@ func (q *Query) Facts() string {
 	if q.Interval > 0 {
 		facts = append(facts, "every "+human.Duration(q.Interval))
 	}
-	return join(append(facts, q.Accuracy.String(), "takes "+human.Duration(float64(q.Latency)))...)
+	takes := "takes " + human.Duration(float64(q.Latency))
+	if q.Steps > 1 {
+		takes += " for each of " + whole(q.Steps) + " points"
+	}
+	return join(append(facts, q.Accuracy.String(), takes)...)
 }
 
 // Facts gives a run's role, held bytes and fan-out, where it has them.
@@ -124,8 +144,8 @@ func (r *Run) Facts() []string {
 	if r.HeldBytes > 0 {
 		facts = append(facts, "holds "+human.Bytes(r.HeldBytes))
 	}
-	if r.FanOut != "" {
-		facts = append(facts, r.FanOut)
+	if r.fanOut != "" {
+		facts = append(facts, r.fanOut)
 	}
 	return facts
 }
@@ -141,6 +161,9 @@ func (p *Plan) ConflictLines() []string {
 		if d.Source != "" {
 			lines[i] = d.Source + ": " + d.Description
 		}
+	}
+	if !p.Conflict.Irreducible {
+		lines = append(lines, "(fewer may be enough to conflict: the search could not settle that)")
 	}
 	return lines
 }

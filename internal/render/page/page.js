@@ -7,6 +7,8 @@ const { queries, runs } = JSON.parse(document.getElementById("plan").textContent
 const ROWS_AT_ONCE = 100;
 const MAX_NODES = 400;
 const MAX_READERS = 40;
+// Room for the padding and a scroll bar, in pixels.
+const GRAPH_MARGIN = 44;
 
 const byId = (id) => document.getElementById(id);
 const count = (n) => n.toLocaleString("en");
@@ -37,9 +39,9 @@ const figureColumns = [
 const table = { column: figureColumns[0], direction: -1, matches: [], selected: null };
 
 function makeRow(query) {
-  const name = element("td", { title: query.name },
+  const name = element("td", { title: `${query.name}\n${query.source}` },
     element("div", { className: "name" }, query.name),
-    element("div", { className: "muted" }, query.source));
+    element("div", { className: "muted" }, query.place));
   const figures = figureColumns.map((column) => element("td", {}, query[column.key]?.text ?? ""));
   const row = element("tr", { tabIndex: 0, onfocus: () => selectQuery(query), onclick: () => selectQuery(query) }, name, ...figures);
   if (query === table.selected) row.setAttribute("aria-current", "true");
@@ -89,7 +91,7 @@ function drawEdges(edges) {
   const SVG = "http://www.w3.org/2000/svg";
   const svg = document.createElementNS(SVG, "svg");
   for (const [reader, producer] of edges) {
-    const [from, to] = [reader.x + NODE.width / 2, producer.x + NODE.width / 2];
+    const [from, to] = [reader.x + reader.width / 2, producer.x + producer.width / 2];
     const top = reader.y + NODE.height;
     const middle = (top + producer.y) / 2;
     const path = svg.appendChild(document.createElementNS(SVG, "path"));
@@ -98,14 +100,14 @@ function drawEdges(edges) {
   return svg;
 }
 
-function makeNode({ id, x, y }, query) {
+function makeNode({ id, x, y, width }, query) {
   const run = runs[id];
-  const tag = [run.role, run.readers.length > 1 ? `×${count(run.readers.length)}` : ""].join(" ");
+  const readers = run.readers.length > 1 ? `, ${count(run.readers.length)} queries` : "";
+  const about = run.role ? element("span", { className: "tag" }, run.role + readers) : element("span", { className: "result" }, run.result);
   const node = element("button", { className: `node ${run.style}`, id: `run-${id}`, title: `${run.label}\n${run.result}`, onclick: () => selectRun(id) },
     element("span", { className: "op" }, run.label),
-    element("span", { className: "result" }, run.result),
-    element("span", { className: "foot" }, element("span", { className: "tag" }, tag), element("span", {}, run.cost)));
-  Object.assign(node.style, { left: `${x}px`, top: `${y}px`, width: `${NODE.width}px`, height: `${NODE.height}px` });
+    element("span", { className: "foot" }, about, element("span", {}, run.cost)));
+  Object.assign(node.style, { left: `${x}px`, top: `${y}px`, width: `${width}px`, height: `${NODE.height}px` });
   // The square root keeps a tenth of the cost visible beside the whole.
   node.style.setProperty("--share", `${Math.round(85 * Math.sqrt(run.share / query.cost.value || 0))}%`);
   return node;
@@ -114,13 +116,13 @@ function makeNode({ id, x, y }, query) {
 function drawGraph(query) {
   const all = runsUnder(runs, query.root);
   const ids = all.slice(0, MAX_NODES);
-  const { nodes, edges, width, height } = layOut(runs, ids);
+  const graph = byId("graph");
+  const { nodes, edges, width, height } = layOut(runs, ids, graph.clientWidth - GRAPH_MARGIN);
   const canvas = element("div", { className: "canvas" }, drawEdges(edges), ...nodes.map((node) => makeNode(node, query)));
   Object.assign(canvas.style, { width: `${width}px`, height: `${height}px` });
-  const graph = byId("graph");
   graph.replaceChildren(canvas);
   byId("cut").textContent = all.length > ids.length ? `Showing the ${ids.length} runs nearest the result, of ${count(all.length)}.` : "";
-  graph.scrollTo(nodes[0].x + (NODE.width - graph.clientWidth) / 2, 0);
+  graph.scrollTo(nodes[0].x + (nodes[0].width - graph.clientWidth) / 2, 0);
   selectRun(ids.reduce((costliest, id) => (runs[id].share > runs[costliest].share ? id : costliest)));
 }
 
