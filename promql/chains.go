@@ -66,7 +66,7 @@ func (p *planner) readChain(s *state, from *chains, size sizing, width, span tim
 // addTumbles fills the chain groups that have a reader.
 func (p *planner) addTumbles(from *chains) {
 	for width, c := range from.byWidth.all() {
-		for _, size := range c.sizes.keys {
+		for _, size := range p.usefulSizes(from, width, c.sizes.keys) {
 			op := Tumble{Selector: from.selector, Family: from.family, Size: size.Size, Width: width}
 			p.addTumble(c.group, op, size.properties(memoryTag), p.Prices.MemoryByteSecond)
 			if !p.Deployment.MemoryOnly {

@@ -43,6 +43,26 @@ func (s *widthSet) fitting(largest time.Duration, choice Widths) []time.Duration
 	return widths
 }
 
+// usefulSizes returns the sizes at which to keep and merge windows of a width. A
+// window too short to fill a sketch costs no more at a larger size, which then
+// serves in place of the smaller.
+func (p *planner) usefulSizes(from *chains, width time.Duration, needed []sizing) []sizing {
+	if p.Widths == AllDivisors {
+		return needed
+	}
+	samples := p.selection(from.selector).samplesIn(width)
+	window := func(size sizing) stateCost {
+		c := from.family.cost(size.Size, samples)
+		c.finalize = 0
+		return c
+	}
+	return slices.DeleteFunc(slices.Clone(needed), func(size sizing) bool {
+		return slices.ContainsFunc(needed, func(larger sizing) bool {
+			return larger != size && window(larger) == window(size) && larger.serves(size)
+		})
+	})
+}
+
 // divisors returns the whole milliseconds that divide d, largest first.
 func divisors(d time.Duration) []time.Duration {
 	var small, large []time.Duration

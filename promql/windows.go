@@ -123,7 +123,7 @@ func (p *planner) cuts(s *state, widths *widthSet) []cut {
 }
 
 func (p *planner) addMerges(s *state, from *chains, c cut) {
-	for _, size := range s.sizes.keys {
+	for _, size := range p.usefulSizes(from, max(c.wide, c.narrow), s.sizes.keys) {
 		if c.wide == 0 {
 			p.addMerge(s, from, size, c.narrow)
 		} else {
