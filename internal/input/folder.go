@@ -48,7 +48,13 @@ func (w *walk) visit(folder string) error {
 	if err := w.ctx.Err(); err != nil {
 		return err
 	}
-	entries, err := os.ReadDir(filepath.Join(w.root, folder))
+	path := filepath.Join(w.root, folder)
+	identity := realPath(path)
+	if w.visited[identity] {
+		return nil
+	}
+	w.visited[identity] = true
+	entries, err := os.ReadDir(path)
 	switch {
 	case err != nil && folder == "":
 		return fmt.Errorf("%s: %w", w.root, errors.Unwrap(err))

@@ -68,7 +68,7 @@ const StdinName = "stdin"
 // Load reads PATHs: files, folders, "-" for stdin, and fixtures such as
 // "fixture:A". A file that is reached twice is read once.
 func Load(ctx context.Context, paths []string, stdin io.Reader) (*Input, error) {
-	l := loader{ctx: ctx, seen: map[string]bool{}}
+	l := loader{ctx: ctx, seen: map[string]*file{}, visited: map[string]bool{}}
 	for _, path := range paths {
 		if err := l.addPath(path, stdin); err != nil {
 			return nil, err
@@ -81,10 +81,11 @@ func Load(ctx context.Context, paths []string, stdin io.Reader) (*Input, error) 
 }
 
 type loader struct {
-	ctx   context.Context
-	seen  map[string]bool // by real path
-	files []*file
-	notes []Remark
+	ctx     context.Context
+	seen    map[string]*file // by real path
+	visited map[string]bool  // folders, likewise
+	files   []*file
+	notes   []Remark
 }
 
 // file is one source of input and, once it is read, what it holds.
@@ -122,10 +123,12 @@ func (l *loader) addPath(path string, stdin io.Reader) error {
 }
 
 func (l *loader) add(identity string, f *file) {
-	if !l.seen[identity] {
-		l.seen[identity] = true
-		l.files = append(l.files, f)
+	if first := l.seen[identity]; first != nil {
+		first.named = first.named || f.named
+		return
 	}
+	l.seen[identity] = f
+	l.files = append(l.files, f)
 }
 
 // realPath falls back on the path as given, as a pipe has no other.

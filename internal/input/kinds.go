@@ -38,9 +38,9 @@ func (f *file) readTree(text []byte) error {
 func isUnitTest(v document.Value) bool { return v.Has("tests") && v.Has("rule_files") }
 
 func describeOther(v document.Value) string {
-	switch kind := v.Get("kind").Text(); {
-	case kind != "" && v.Has("apiVersion"):
-		return "a Kubernetes " + document.Quote(kind) + " with no rules or dashboards"
+	switch {
+	case isObject(v):
+		return "a Kubernetes " + document.Quote(v.Get("kind").Text()) + " with no rules or dashboards"
 	case isUnitTest(v):
 		return "a unit test of rules"
 	}
@@ -76,8 +76,9 @@ func (f *file) readValue(v document.Value, top bool) (bool, error) {
 
 func (f *file) readItem(v document.Value) (bool, error) { return f.readValue(v, false) }
 
-// search finds rule groups anywhere in a document of another kind, such as a
-// chart's values or a ruler's listing, and lists any other expr as skipped.
+// search finds rule groups and embedded files anywhere in a document of another
+// kind, such as a chart's values or a ruler's listing. It lists any other expr
+// as skipped.
 func (f *file) search(v document.Value) (bool, error) {
 	switch expr := v.Get("expr"); {
 	case rulefile.IsGroup(v):
@@ -87,6 +88,10 @@ func (f *file) search(v document.Value) (bool, error) {
 	case expr.IsScalar():
 		f.skipped = append(f.skipped, Remark{expr.Position().String(), "an expr outside any rule group, panel or workload with a version"})
 		return true, nil
+	case isObject(v):
+		return f.readObject(v)
+	case v.IsScalar():
+		return f.readEmbedded("", v)
 	}
 	return anyOf(v.Children(), f.search)
 }

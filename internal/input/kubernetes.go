@@ -9,6 +9,8 @@ import (
 	"github.com/planselect/planselect/internal/input/rulefile"
 )
 
+func isObject(v document.Value) bool { return v.Has("apiVersion") && v.Get("kind").IsScalar() }
+
 // readObject reads a Kubernetes object. Rules are known by their shape, since
 // many operators have a kind like PrometheusRule.
 func (f *file) readObject(v document.Value) (bool, error) {
@@ -22,14 +24,14 @@ func (f *file) readObject(v document.Value) (bool, error) {
 		return anyOf(v.Get("items").Items(), f.readItem)
 	case rulefile.IsGroups(spec.Get("groups")) || kind == "PrometheusRule" && spec.Has("groups"):
 		return true, f.readGroups(spec)
-	case v.File.Host.Exists():
-		// Files are embedded one level deep.
 	case kind == "GrafanaDashboard":
 		return f.readEmbedded("dashboard.json", spec.Get("json"))
 	case kind == "ConfigMap":
 		return f.readConfigMap(v)
 	}
-	return f.search(v)
+	// An annotation of kubectl's holds a copy of the whole object.
+	metadata := v.Get("metadata")
+	return anyOf(slices.DeleteFunc(v.Children(), func(child document.Value) bool { return child == metadata }), f.search)
 }
 
 func (f *file) readConfigMap(v document.Value) (bool, error) {
@@ -44,12 +46,16 @@ func (f *file) readConfigMap(v document.Value) (bool, error) {
 	return anyOf(entries, func(entry document.Field) (bool, error) { return f.readEmbedded(entry.Key.Text(), entry.Value) })
 }
 
-// readEmbedded reads a file that is held in a string. A ConfigMap holds any
-// text, so an entry is treated as a file in a folder is.
+// readEmbedded reads a file that is held in a string, one level deep. That can be
+// any text, so it is treated as a file in a folder is.
 func (f *file) readEmbedded(name string, v document.Value) (bool, error) {
 	text := []byte(v.Text())
 	if !mentionsExpr(text) && !slices.Contains(extensions, filepath.Ext(name)) {
 		return false, nil
+	}
+	if v.File.Host.Exists() {
+		f.setAside(text, v.Errorf("a file within a file within a file"))
+		return true, nil
 	}
 	inner := file{path: f.path, relative: f.relative}
 	known := false

@@ -12,9 +12,11 @@ import (
 	"github.com/planselect/planselect/internal/input/document"
 	"github.com/planselect/planselect/internal/input/rulefile"
 	"github.com/planselect/planselect/internal/input/workloadfile"
-	"github.com/planselect/planselect/memo"
 	"github.com/planselect/planselect/promql"
 )
+
+// maxQueries is the most that package promql takes.
+const maxQueries = 100_000
 
 // entry is a query on its way into the workload.
 type entry struct {
@@ -120,12 +122,12 @@ func (m *merger) addFile(f *file) error {
 		if err := m.addDashboard(d); err != nil {
 			return err
 		}
-		if len(m.entries)+len(m.Skipped) > memo.MaxQueries {
+		if len(m.entries)+len(m.Skipped) > maxQueries {
 			break
 		}
 	}
-	if len(m.entries)+len(m.Skipped) > memo.MaxQueries {
-		return fmt.Errorf("%s: too many queries: the limit for all PATHs together is %d", f.path, memo.MaxQueries)
+	if len(m.entries)+len(m.Skipped) > maxQueries {
+		return fmt.Errorf("%s: too many queries: the limit for all PATHs together is %d", f.path, maxQueries)
 	}
 	return nil
 }

@@ -97,9 +97,11 @@ var (
 // headBytes is as much of a text as those are tried on.
 const headBytes = 64 << 10
 
-func mentionsExpr(text []byte) bool {
-	return slices.ContainsFunc([]string{`expr:`, `expr"`, `expr\"`}, func(key string) bool { return bytes.Contains(text, []byte(key)) })
+func mentions(text []byte, words ...string) bool {
+	return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(text, []byte(word)) })
 }
+
+func mentionsExpr(text []byte) bool { return mentions(text, `expr:`, `expr"`, `expr\"`) }
 
 // setAside lists a text that cannot be read, as skipped if queries are lost.
 func (c *contents) setAside(text []byte, err error) {
@@ -116,6 +118,9 @@ func (c *contents) setAside(text []byte, err error) {
 // findWhole recognizes a memo or an e-graph, which can be too large for a tree.
 // A named file needs only one of its keys, so that its reader can say what is missing.
 func (f *file) findWhole(text []byte) bool {
+	if !mentions(text, `"nodes"`, `"root_eclasses"`, `"groups"`, `"candidates"`) {
+		return false
+	}
 	keys := document.JSONKeys(text)
 	has := func(key string) bool { return slices.Contains(keys, key) }
 	switch {

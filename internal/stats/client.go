@@ -3,15 +3,19 @@ package stats
 import (
 	"cmp"
 	"context"
+	"encoding/base64"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"net/http"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/prometheus/client_golang/api"
+	v1 "github.com/prometheus/client_golang/api/prometheus/v1"
 	"golang.org/x/time/rate"
 
 	"github.com/planselect/planselect/internal/input/document"
@@ -24,6 +28,9 @@ const (
 	firstBackoff  = 500 * time.Millisecond
 	maxRetryAfter = time.Minute
 )
+
+// errTimeout is never retried: to repeat a heavy query would only load the server.
+var errTimeout = errors.New("timed out")
 
 // client paces and repeats the requests of Prometheus's API client.
 type client struct {
@@ -60,20 +67,36 @@ func newClient(opts Options) (*client, error) {
 		transport: &http.Transport{ForceAttemptHTTP2: true},
 		limiter:   rate.NewLimiter(rate.Limit(cmp.Or(opts.Rate, DefaultRate)), 1),
 		server:    u.Scheme + "://" + u.Host,
+		secrets:   hider(opts, u.User),
 	}
-	password, _ := u.User.Password()
-	var pairs []string
-	for _, secret := range []string{opts.BearerToken, opts.Tenant, password} {
-		if secret != "" {
-			pairs = append(pairs, secret, "[hidden]")
-		}
-	}
-	c.secrets = strings.NewReplacer(pairs...)
 	c.Client, err = api.NewClient(api.Config{Address: opts.URL, Client: &http.Client{
 		Transport:     c,
 		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 	}})
 	return c, err
+}
+
+// hider replaces each secret, in the forms in which a server may echo it.
+func hider(opts Options, user *url.Userinfo) *strings.Replacer {
+	secrets := []string{opts.BearerToken, opts.Tenant}
+	if user != nil {
+		password, _ := user.Password()
+		secrets = append(secrets, user.Username(), password, base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
+	}
+	var forms []string
+	for _, secret := range secrets {
+		if inJSON, err := json.Marshal(secret); err == nil && secret != "" {
+			inGo := strconv.Quote(secret)
+			forms = append(forms, secret, url.QueryEscape(secret), string(inJSON[1:len(inJSON)-1]), inGo[1:len(inGo)-1])
+		}
+	}
+	// One secret may start with another.
+	slices.SortFunc(forms, func(a, b string) int { return len(b) - len(a) })
+	var pairs []string
+	for _, form := range forms {
+		pairs = append(pairs, form, "[hidden]")
+	}
+	return strings.NewReplacer(pairs...)
 }
 
 // RoundTrip adds the credentials and bounds the reply.
@@ -101,19 +124,9 @@ func (c *client) Do(ctx context.Context, req *http.Request) (*http.Response, []b
 			return nil, nil, err
 		}
 		status := strings.TrimSpace(fmt.Sprint(resp.StatusCode, " ", http.StatusText(resp.StatusCode)))
-		switch code := resp.StatusCode; code {
-		case http.StatusOK, http.StatusBadRequest, http.StatusUnprocessableEntity:
-			return resp, body, nil // the API client reads these
-		case http.StatusUnauthorized, http.StatusForbidden:
-			return resp, nil, fmt.Errorf("%s: check the bearer token and the tenant", status)
-		case http.StatusNotFound:
-			return resp, nil, fmt.Errorf("%s: the URL must be the one that /api/v1/query follows", status)
-		case http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout:
-		default:
-			if code/100 == 3 {
-				return resp, nil, fmt.Errorf("%s: a redirect is never followed; give the final URL", status)
-			}
-			return resp, nil, fmt.Errorf("%s: %s", status, c.quote(string(body)))
+		if !isBusy(resp.StatusCode, body) {
+			// The API client needs the status even with an error, to fall back on GET.
+			return resp, body, c.statusError(resp.StatusCode, status, body)
 		}
 		wait := max(firstBackoff<<(attempt-1), retryAfter(resp.Header))
 		if wait > maxRetryAfter {
@@ -130,7 +143,34 @@ func (c *client) Do(ctx context.Context, req *http.Request) (*http.Response, []b
 	}
 }
 
-// attempt's time-out is final: to repeat a heavy query would only load the server.
+func isBusy(code int, body []byte) bool {
+	return code == http.StatusTooManyRequests || code == http.StatusBadGateway ||
+		code == http.StatusServiceUnavailable && !isTimeout(body)
+}
+
+// isTimeout recognizes the 503 of a query that ran past the server's own limit.
+func isTimeout(body []byte) bool {
+	var reply struct{ ErrorType v1.ErrorType }
+	return json.Unmarshal(body, &reply) == nil && reply.ErrorType == v1.ErrTimeout
+}
+
+// statusError returns nil for the replies that the API client reads.
+func (c *client) statusError(code int, status string, body []byte) error {
+	switch {
+	case code == http.StatusOK || code == http.StatusBadRequest || code == http.StatusUnprocessableEntity:
+		return nil
+	case code/100 == 3:
+		return fmt.Errorf("%s: a redirect is never followed; give the final URL", status)
+	case code == http.StatusUnauthorized || code == http.StatusForbidden:
+		return fmt.Errorf("%s: check the bearer token and the tenant", status)
+	case code == http.StatusNotFound:
+		return fmt.Errorf("%s: the URL must be the one that /api/v1/query follows", status)
+	case code == http.StatusGatewayTimeout || isTimeout(body):
+		return fmt.Errorf("%w on the server: %s", errTimeout, status)
+	}
+	return fmt.Errorf("%s: %s", status, c.quote(string(body)))
+}
+
 func (c *client) attempt(ctx context.Context, req *http.Request) (*http.Response, []byte, error) {
 	if err := c.limiter.Wait(ctx); err != nil {
 		return nil, nil, err
@@ -152,7 +192,7 @@ func (c *client) attempt(ctx context.Context, req *http.Request) (*http.Response
 	case ctx.Err() != nil:
 		return nil, nil, ctx.Err()
 	case limited.Err() != nil:
-		return nil, nil, fmt.Errorf("timed out: no reply within %v", timeout)
+		return nil, nil, fmt.Errorf("%w: no reply within %v", errTimeout, timeout)
 	case errors.As(err, new(*http.MaxBytesError)):
 		return nil, nil, fmt.Errorf("the reply is over the limit of %d MiB", maxReplyBytes>>20)
 	}

@@ -18,17 +18,18 @@ import (
 // lookback is how long a series counts as present after its last sample.
 const lookback = 5 * time.Minute
 
-// measure returns no series for a metric that the server does not have.
+// measure returns no series for a metric that the server does not have. With an
+// error, it returns what it had measured.
 func (s *survey) measure(ctx context.Context, name string, needed *need) (promql.Metric, error) {
 	all := selector(name, nil)
-	series, now, err := s.count(ctx, name, "count("+all+")")
+	series, now, err := s.count(ctx, "count("+all+")")
 	m := promql.Metric{Series: series, Labels: map[string]int{}}
 	if err != nil || series == 0 {
 		return m, err
 	}
 	if needed.allLabels {
 		names, warnings, _, err := s.api.LabelNames(ctx, []string{all}, now.Add(-lookback), now)
-		if err := s.check(name, warnings, err); err != nil {
+		if err := s.check(warnings, err); err != nil {
 			return m, err
 		}
 		for _, label := range names {
@@ -37,7 +38,7 @@ func (s *survey) measure(ctx context.Context, name string, needed *need) (promql
 	}
 	for _, label := range slices.Sorted(maps.Keys(needed.labels)) {
 		// Series without the label make one group, as they do in a query.
-		values, _, err := s.count(ctx, name, fmt.Sprintf("count(count by (%s) (%s))", labelName(label), all))
+		values, _, err := s.count(ctx, fmt.Sprintf("count(count by (%s) (%s))", labelName(label), all))
 		if err != nil {
 			return m, err
 		}
@@ -49,15 +50,18 @@ func (s *survey) measure(ctx context.Context, name string, needed *need) (promql
 }
 
 // query leaves the time to the server, whose clock may differ from ours.
-func (s *survey) query(ctx context.Context, metric, expr string) (model.Value, error) {
+func query[T model.Value](ctx context.Context, s *survey, expr string) (T, error) {
 	value, warnings, _, err := s.api.Query(ctx, expr, time.Time{})
-	return value, s.check(metric, warnings, err)
+	result, ok := value.(T)
+	if err = s.check(warnings, err); err == nil && !ok {
+		err = errNotTheAPI
+	}
+	return result, err
 }
 
 // count returns the value of a query that counts, or 0, and the server's time.
-func (s *survey) count(ctx context.Context, metric, expr string) (int, time.Time, error) {
-	value, err := s.query(ctx, metric, expr)
-	vector, _ := value.(model.Vector)
+func (s *survey) count(ctx context.Context, expr string) (int, time.Time, error) {
+	vector, err := query[model.Vector](ctx, s, expr)
 	if err != nil || len(vector) == 0 || vector[0] == nil {
 		return 0, time.Time{}, err
 	}
@@ -70,13 +74,11 @@ func (s *survey) count(ctx context.Context, metric, expr string) (int, time.Time
 // sample reads the raw samples of the metric's densest series. To divide a count
 // by its window would go wrong for a series that is new or has gaps.
 func (s *survey) sample(ctx context.Context, name string, m *promql.Metric) error {
-	value, err := s.query(ctx, name, fmt.Sprintf("topk(1, count_over_time(%s[%s]))", selector(name, nil), model.Duration(lookback)))
-	densest, _ := value.(model.Vector)
+	densest, err := query[model.Vector](ctx, s, fmt.Sprintf("topk(1, count_over_time(%s[%s]))", selector(name, nil), model.Duration(lookback)))
 	if err != nil || len(densest) == 0 || densest[0] == nil {
 		return err
 	}
-	value, err = s.query(ctx, name, fmt.Sprintf("%s[%s]", selector(name, densest[0].Metric), model.Duration(3*lookback)))
-	streams, _ := value.(model.Matrix)
+	streams, err := query[model.Matrix](ctx, s, fmt.Sprintf("%s[%s]", selector(name, densest[0].Metric), model.Duration(3*lookback)))
 	var longest []model.Time
 	for _, stream := range streams {
 		if stream == nil {

@@ -7,6 +7,7 @@ import (
 	"github.com/prometheus/prometheus/model/labels"
 	"github.com/prometheus/prometheus/promql/parser"
 
+	"github.com/planselect/planselect/internal/promexpr"
 	"github.com/planselect/planselect/promql"
 )
 
@@ -25,9 +26,8 @@ type needs struct {
 
 func needsOf(queries []promql.Query) needs {
 	n := needs{metrics: map[string]*need{}}
-	p := parser.NewParser(parser.Options{EnableExperimentalFunctions: true, EnableBinopFillModifiers: true})
 	for _, q := range queries {
-		expr, err := p.ParseExpr(q.Expr)
+		expr, err := promexpr.Parse(q.Expr)
 		if err != nil {
 			n.unparsed = append(n.unparsed, q.Source)
 			continue

@@ -44,15 +44,18 @@ type Options struct {
 // Result is what a server knows of a workload's metrics.
 type Result struct {
 	Metrics map[string]promql.Metric
-	// Missing lists, in order, the metrics that have no series or that the server
-	// refused to count, but for those that the workload itself records.
+	// Missing lists, in order, the metrics that have no series, but for those
+	// that the workload itself records.
 	Missing []string
+	// Unanswered lists those of which a query timed out or was refused. They are
+	// in Metrics as far as they were measured.
+	Unanswered []string
 	// Warnings holds each warning once.
 	Warnings []string
 }
 
-// Collect measures the metrics that the queries read. A question that the
-// server refuses, as past its limits, gives a warning; any other failure is an error.
+// Collect measures the metrics that the queries read. A metric that is too much
+// for the server gives a warning, and any other failure an error.
 func Collect(ctx context.Context, queries []promql.Query, opts Options) (*Result, error) {
 	if opts.after == nil {
 		opts.after = time.After
@@ -63,6 +66,9 @@ func Collect(ctx context.Context, queries []promql.Query, opts Options) (*Result
 	}
 	defer c.transport.CloseIdleConnections()
 	s := &survey{client: c, api: v1.NewAPI(c), warned: map[string]bool{}, Result: Result{Metrics: map[string]promql.Metric{}}}
+	if err := s.probe(ctx); err != nil {
+		return nil, err
+	}
 
 	needed := needsOf(queries)
 	s.warnOf(needed.unparsed, "an expression that does not parse")
@@ -72,32 +78,54 @@ func Collect(ctx context.Context, queries []promql.Query, opts Options) (*Result
 		recorded[q.Record] = true
 	}
 	for i, name := range slices.Sorted(maps.Keys(needed.metrics)) {
-		metric, err := s.measure(ctx, name, needed.metrics[name])
-		switch {
-		case err != nil:
-			return nil, fmt.Errorf("asking %s about %q: %w", c.server, name, err)
-		case metric.Series > 0:
-			s.Metrics[name] = metric
-		case !recorded[name]:
-			s.Missing = append(s.Missing, name)
+		if err := s.add(ctx, name, needed.metrics[name], recorded[name]); err != nil {
+			return nil, err
 		}
 		if opts.Progress != nil {
 			opts.Progress(i+1, len(needed.metrics))
 		}
 	}
-	if s.refusal != "" && !s.answered {
-		return nil, fmt.Errorf("%s refused every query: %s", c.server, s.refusal)
+	if len(s.Metrics) == 0 && s.failure != nil {
+		return nil, fmt.Errorf("no metric could be measured: %w", s.failure)
 	}
 	return &s.Result, nil
 }
 
 type survey struct {
 	Result
-	client   *client
-	api      v1.API
-	warned   map[string]bool
-	answered bool
-	refusal  string // the latest
+	client  *client
+	api     v1.API
+	warned  map[string]bool
+	failure error // of the latest metric that went unanswered
+}
+
+// probe asks what any server that works can answer.
+func (s *survey) probe(ctx context.Context) error {
+	if _, _, err := s.count(ctx, "vector(1)"); err != nil {
+		return fmt.Errorf("asking %s: %w", s.client.server, err)
+	}
+	return nil
+}
+
+func (s *survey) add(ctx context.Context, name string, needed *need, recorded bool) error {
+	metric, err := s.measure(ctx, name, needed)
+	if metric.Series > 0 {
+		s.Metrics[name] = metric
+	}
+	if err == nil {
+		if metric.Series == 0 && !recorded {
+			s.Missing = append(s.Missing, name)
+		}
+		return nil
+	}
+	s.failure = fmt.Errorf("asking %s about %q: %w", s.client.server, name, err)
+	if !errors.Is(err, errRefused) && !errors.Is(err, errTimeout) {
+		return s.failure
+	}
+	s.Unanswered = append(s.Unanswered, name)
+	s.warn("%v", s.failure)
+	// The fault may be the server's and not the metric's.
+	return s.probe(ctx)
 }
 
 func (s *survey) warn(format string, args ...any) {
@@ -113,20 +141,23 @@ func (s *survey) warnOf(sources []string, what string) {
 	}
 }
 
-// check notes what came with a reply about a metric. It returns nil for a refusal.
-func (s *survey) check(metric string, warnings v1.Warnings, err error) error {
+var (
+	errRefused = errors.New("refused")
+	// errNotTheAPI leaves the cause out, which can hold any piece of the reply.
+	errNotTheAPI = errors.New("the reply is empty, or not one of the Prometheus API")
+)
+
+// check notes the warnings of a reply, and makes its error fit to print.
+func (s *survey) check(warnings v1.Warnings, err error) error {
 	for _, w := range warnings {
 		s.warn("the server warns: %s", s.client.quote(w))
 	}
-	fault, fromServer := errors.AsType[*v1.Error](err)
-	switch {
+	switch fault, fromServer := errors.AsType[*v1.Error](err); {
 	case !fromServer:
-		s.answered = s.answered || err == nil
 		return err
 	case fault.Type == v1.ErrBadResponse:
-		return fmt.Errorf("the reply is not one of the Prometheus API: %s", s.client.quote(fault.Msg))
+		return errNotTheAPI
+	default:
+		return fmt.Errorf("%w: %s", errRefused, s.client.quote(fault.Msg+" "+fault.Detail))
 	}
-	s.refusal = s.client.quote(fault.Msg + " " + fault.Detail)
-	s.warn("the server refused a query about %q: %s", metric, s.refusal)
-	return nil
 }

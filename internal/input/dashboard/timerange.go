@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/planselect/planselect/internal/input/document"
-	"github.com/planselect/planselect/memo"
 )
 
 const day = 24 * time.Hour
@@ -38,7 +37,7 @@ func timeRange(from, to string) (time.Duration, bool) {
 		}
 		seconds = end.Sub(start).Seconds()
 	}
-	if seconds < 1 || seconds > memo.MaxDuration.Seconds() {
+	if seconds < 1 || seconds > document.MaxDuration.Seconds() {
 		return 0, false
 	}
 	return time.Duration(seconds) * time.Second, true
@@ -91,7 +90,7 @@ func parseStep(text string) (time.Duration, bool) {
 		count, err := strconv.ParseUint(months, 10, 8)
 		step, ok = time.Duration(count)*units["M"], err == nil
 	}
-	return wholeMillis(step), ok && step <= memo.MaxDuration
+	return wholeMillis(step), ok && step <= document.MaxDuration
 }
 
 func wholeMillis(d time.Duration) time.Duration {

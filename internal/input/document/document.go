@@ -9,6 +9,7 @@ import (
 	"errors"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"go.yaml.in/yaml/v3"
 )
@@ -20,13 +21,15 @@ const (
 	// MaxTreeBytes bounds a file that is parsed into a tree, which takes many
 	// times the memory of its text.
 	MaxTreeBytes = 32 << 20
-	// MaxJSONValues bounds the keys and values of such a file in JSON, which
-	// can have one in every two bytes.
-	MaxJSONValues = 4_000_000
+	// MaxValues bounds the keys and values of such a file, which can have one
+	// in every two bytes. In YAML it bounds the marks that can start one.
+	MaxValues = 2_000_000
 	// MaxAliasBytes bounds what expanding a file's aliases would add to it.
 	MaxAliasBytes = 32 << 20
 	// MaxDepth bounds the nesting of mappings and lists.
 	MaxDepth = 200
+	// MaxDuration is the longest that package promql takes.
+	MaxDuration = 20 * 365 * 24 * time.Hour
 )
 
 // File is a parsed file, or a file held in a string of another.

@@ -25,8 +25,8 @@ func newJSONDecoder(text []byte) *jsontext.Decoder {
 	return jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }
 
-// JSONKeys returns the keys of the JSON object that text starts with, up to
-// its first fault, without building a tree.
+// JSONKeys returns the first hundred keys of the JSON object that text starts
+// with, up to its first fault, without building a tree.
 func JSONKeys(text []byte) []string {
 	decoder := newJSONDecoder(text)
 	if open, err := decoder.ReadToken(); err != nil || open.Kind() != '{' {
@@ -39,7 +39,7 @@ func JSONKeys(text []byte) []string {
 			return keys
 		}
 		keys = append(keys, key.String())
-		if decoder.SkipValue() != nil {
+		if len(keys) == 100 || decoder.SkipValue() != nil {
 			return keys
 		}
 	}
@@ -77,8 +77,8 @@ func (f *File) parseJSON() error {
 		if len(open) >= MaxDepth {
 			return f.tooDeep(at.line)
 		}
-		if values++; values > MaxJSONValues {
-			return f.position(at.line).Errorf("too many keys and values: the limit is %d", MaxJSONValues)
+		if values++; values > MaxValues {
+			return f.position(at.line).Errorf("too many keys and values: the limit is %d", MaxValues)
 		}
 		node := jsonNode(token)
 		node.Line, node.Column = at.line, at.column

@@ -6,8 +6,6 @@ import (
 
 	"github.com/agnivade/levenshtein"
 	"github.com/prometheus/common/model"
-
-	"github.com/planselect/planselect/memo"
 )
 
 // Bool returns v, which is called name, as a boolean in any of YAML's spellings.
@@ -30,8 +28,8 @@ func (v Value) Duration(name string) (time.Duration, error) {
 	switch {
 	case !ok:
 		return 0, v.Want(name, "a duration with its unit, such as 30s or 1h30m")
-	case d > memo.MaxDuration:
-		return 0, v.Want(name, "at most 100 years")
+	case d > MaxDuration:
+		return 0, v.Want(name, "at most 20 years")
 	}
 	return d, nil
 }

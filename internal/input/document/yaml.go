@@ -13,6 +13,14 @@ import (
 )
 
 func (f *File) parseYAML() error {
+	// The library builds a whole document at once, so it cannot be stopped midway.
+	marks := 0
+	for _, mark := range []string{"\n", ",", "- ", "[", "{"} {
+		marks += bytes.Count(f.Text, []byte(mark))
+	}
+	if marks > MaxValues {
+		return f.position(0).Errorf("too many lines, list entries and brackets: the limit is %d", MaxValues)
+	}
 	decoder := yaml.NewDecoder(bytes.NewReader(f.Text))
 	anchors := map[*yaml.Node]extent{}
 	for {

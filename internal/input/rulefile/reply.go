@@ -7,7 +7,6 @@ import (
 	"time"
 
 	"github.com/planselect/planselect/internal/input/document"
-	"github.com/planselect/planselect/memo"
 )
 
 // IsReply reports whether v is a saved reply of /api/v1/rules.
@@ -28,7 +27,7 @@ func ReadReply(reply document.Value) ([]Group, error) {
 		g := Group{Value: v, Name: v.Get("name").Text(), Reported: true}
 		if interval := v.Get("interval"); interval.Exists() {
 			seconds, err := strconv.ParseFloat(interval.Text(), 64)
-			if inRange := seconds >= 0 && seconds <= memo.MaxDuration.Seconds(); err != nil || !inRange {
+			if inRange := seconds >= 0 && seconds <= document.MaxDuration.Seconds(); err != nil || !inRange {
 				return nil, interval.Want("interval", "a number of seconds")
 			}
 			g.Interval = time.Duration(math.Round(seconds*1000)) * time.Millisecond

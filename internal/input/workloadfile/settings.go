@@ -5,13 +5,17 @@ import (
 	"slices"
 
 	"github.com/planselect/planselect/costs"
-	"github.com/planselect/planselect/fanout"
 	"github.com/planselect/planselect/internal/input/document"
 	"github.com/planselect/planselect/promql"
 )
 
-// MaxCount bounds series and label values.
-const MaxCount = min(1_000_000_000_000, math.MaxInt)
+// These are the limits of package promql, checked here to name the line.
+const (
+	// MaxCount bounds series and label values.
+	MaxCount  = min(1_000_000_000_000, math.MaxInt)
+	maxBlocks = 100_000
+	maxPrice  = 1e12
+)
 
 var widths = choice([]promql.Widths{promql.UsefulWidths, promql.AllDivisors}, func(w promql.Widths) string {
 	if w == promql.AllDivisors {
@@ -52,9 +56,9 @@ func sketches(v document.Value, name string) ([]promql.Family, error) {
 func (s *Settings) readFanOut(v document.Value, name string) error {
 	f := &s.Workload.Deployment.FanOut
 	return readMapping(v, name, keys{
-		"max_reads":   setting(s, &f.MaxReads, count(1, fanout.MaxNumbered)),
-		"max_merges":  setting(s, &f.MaxMerges, count(2, fanout.MaxNumbered)),
-		"hop_cost":    setting(s, &f.HopCost, positive(amount)),
+		"max_reads":   setting(s, &f.MaxReads, count(1, maxBlocks)),
+		"max_merges":  setting(s, &f.MaxMerges, count(2, maxBlocks)),
+		"hop_cost":    setting(s, &f.HopCost, positive(price)),
 		"hop_latency": setting(s, &f.HopLatency, latency),
 	})
 }
@@ -82,10 +86,10 @@ func (s *Settings) readPrices(v document.Value, name string) error {
 	}
 	p := s.Workload.Prices
 	return readMapping(v, name, keys{
-		"cpu_op":             setting(s, &p.CPUOp, amount),
-		"scanned_byte":       setting(s, &p.ScannedByte, amount),
-		"memory_byte_second": setting(s, &p.MemoryByteSecond, amount),
-		"disk_byte_second":   setting(s, &p.DiskByteSecond, amount),
+		"cpu_op":             setting(s, &p.CPUOp, price),
+		"scanned_byte":       setting(s, &p.ScannedByte, price),
+		"memory_byte_second": setting(s, &p.MemoryByteSecond, price),
+		"disk_byte_second":   setting(s, &p.DiskByteSecond, price),
 	})
 }
 
@@ -128,6 +132,9 @@ func (s *Settings) labelsOf(m *promql.Metric) reader {
 // blocks reads a count, or a list of sizes.
 func blocks(v document.Value, name string) (promql.Blocks, error) {
 	if v.IsList() {
+		if len(v.Items()) > maxBlocks {
+			return promql.Blocks{}, v.Errorf("%s has too many sizes: the limit is %d", name, maxBlocks)
+		}
 		sizes, err := list(func(v document.Value, name string) (int64, error) {
 			size, err := byteSize(v, name)
 			return int64(math.Ceil(size)), err
@@ -137,6 +144,6 @@ func blocks(v document.Value, name string) (promql.Blocks, error) {
 	if v.IsMapping() {
 		return promql.Blocks{}, v.Want(name, "a count, or a list of sizes")
 	}
-	n, err := count(0, fanout.MaxNumbered)(v, name)
+	n, err := count(0, maxBlocks)(v, name)
 	return promql.Blocks{Count: n}, err
 }

@@ -12,7 +12,6 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/planselect/planselect/internal/input/document"
-	"github.com/planselect/planselect/memo"
 )
 
 type (
@@ -145,7 +144,7 @@ func number(least, most float64) parser[float64] {
 	}
 }
 
-var amount = number(0, memo.MaxAmount)
+var price = number(0, maxPrice)
 
 func fraction(v document.Value, name string) (float64, error) {
 	if n, err := number(0, 1)(v, name); err == nil && n < 1 {

@@ -51,7 +51,15 @@ func Is(v document.Value) bool {
 		return true
 	}
 	version, err := number(0, 1e9)(v.Get("version"), "version")
-	return err == nil && version == Version && slices.ContainsFunc(topKeys[1:], v.Has)
+	known := 0
+	for _, key := range topKeys[1:] {
+		if v.Has(key) {
+			known++
+		}
+	}
+	// A misspelled key must not hide a workload, nor one common key make one.
+	others := len(v.Children()) - 1 - known
+	return err == nil && version == Version && known >= max(others, 1)
 }
 
 // Resembles reports whether v has any key of a workload.
