@@ -167,6 +167,24 @@ func TestAwkwardNamesStayOnTheirLineInTextAndWholeInJSON(t *testing.T) {
 	assert.Equal(t, name, decode[planJSON](t, succeed(t, memo, "plan", "-", "--format", "json")).Queries[3].Name)
 }
 
+func TestAwkwardLabelValuesStayTextInEveryOutput(t *testing.T) {
+	const workload = `{version: 1, queries: [
+  {name: "q", expr: "sum(rate(m{a=\"</script>\\\"延迟\\\"\\n\"}[1d]))"},
+  {name: "</script>\n\"名\"\e", expr: "label_replace(m{a=` + "`</script>\\nEnd\\n\\e`" + `}, 'b', '', '', '')"}]}`
+	for _, args := range []string{
+		"plan -", "plan - --format json", "plan - --format dot", "plan - --format mermaid", "plan - --format html",
+		"explain - --query q", "size -", "size - --format json", "export - --format memo",
+	} {
+		out := succeed(t, workload, strings.Fields(args)...)
+		assert.Contains(t, out, "延迟", args)
+		assert.NotContains(t, out, "\x1b", args)
+		assert.NotContains(t, out, "\nEnd\n", args)
+	}
+	plain := succeed(t, "", "plan", shop, "--format", "html")
+	page := succeed(t, workload, "plan", "-", "--format", "html")
+	assert.Equal(t, strings.Count(plain, "</script"), strings.Count(page, "</script"))
+}
+
 func TestTheTextOfAThousandQueriesFitsTwoScreens(t *testing.T) {
 	var workload strings.Builder
 	workload.WriteString("version: 1\nqueries:\n")

@@ -44,7 +44,11 @@ func label(run *report.Run) []string {
 	if len(run.Readers) > 1 {
 		summary += ", " + human.Count(len(run.Readers), "query", "queries")
 	}
-	return []string{human.Clip(run.Label, labelWidth), human.Clip(run.GroupName, labelWidth), summary}
+	lines := []string{human.Clip(run.Label, labelWidth)}
+	if !strings.HasSuffix(run.Label, run.GroupName) {
+		lines = append(lines, human.Clip(run.GroupName, labelWidth))
+	}
+	return append(lines, summary)
 }
 
 // headline is the one thing to know about a plan.

@@ -36,14 +36,14 @@ var awkward = []string{
 }
 
 // planOf plans a query for each name. The i-th costs i+1 by itself, and all
-// read one shared run. A name is also the text of its query's group and operator.
+// read one shared run. A name is also in the text of its query's group and operator.
 func planOf(t testing.TB, names []string) *report.Plan {
 	t.Helper()
 	var b memo.Builder
 	scan := b.Group(memo.Group{Key: "all orders"})
 	b.Add(memo.Candidate{Group: scan, Op: "scan", Cost: 1, Placement: memo.Placement{Materialization: memo.Shared}})
 	for i, name := range names {
-		root := b.Group(memo.Group{Key: name})
+		root := b.Group(memo.Group{Key: "all " + name})
 		b.Add(memo.Candidate{Group: root, Op: name, Cost: float64(i + 1), Inputs: []memo.Input{{Group: scan}}})
 		b.AddQuery(memo.Query{Name: name, Source: fmt.Sprintf("shop.sql:%d", i+1), Root: root, Schedule: memo.Schedule{Interval: time.Second}})
 	}
@@ -66,13 +66,16 @@ func written(t testing.TB, format func(*report.Plan, io.Writer) error, p *report
 	return out.String()
 }
 
-// tally counts the lines of text in a picture.
-func tally(lines []string) map[string]int {
+// assertEachNameShows checks the lines of text in a picture of the awkward names.
+func assertEachNameShows(t *testing.T, lines []string) {
 	counts := map[string]int{}
 	for _, line := range lines {
 		counts[line]++
 	}
-	return counts
+	for _, name := range awkward {
+		assert.Equal(t, 2, counts[human.Line(name)], "%q as a query and an operator", name)
+		assert.Equal(t, 1, counts[human.Line("all "+name)], "%q in a group", name)
+	}
 }
 
 func TestGraphvizDrawsAwkwardNamesAsText(t *testing.T) {
@@ -86,9 +89,7 @@ func TestGraphvizDrawsAwkwardNamesAsText(t *testing.T) {
 		Lines []string `xml:"g>g>text"`
 	}
 	require.NoError(t, xml.Unmarshal(svg, &picture))
-	for _, name := range awkward {
-		assert.Equal(t, 3, tally(picture.Lines)[human.Line(name)], "%q as a query, a group and an operator", name)
-	}
+	assertEachNameShows(t, picture.Lines)
 }
 
 func TestMermaidLabelsHoldNoMarkupAndDecodeToTheNames(t *testing.T) {
@@ -105,7 +106,5 @@ func TestMermaidLabelsHoldNoMarkupAndDecodeToTheNames(t *testing.T) {
 			lines = append(lines, html.UnescapeString(strings.ReplaceAll(part, "#", "&#")))
 		}
 	}
-	for _, name := range awkward {
-		assert.Equal(t, 3, tally(lines)[human.Line(name)], "%q as a query, a group and an operator", name)
-	}
+	assertEachNameShows(t, lines)
 }
