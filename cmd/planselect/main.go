@@ -28,6 +28,7 @@ type commands struct {
 	Fanout  fanoutCmd  `cmd:"" help:"Arrange the READs and MERGEs of a distributed scan as a tree."`
 	Stats   statsCmd   `cmd:"" help:"Ask a Prometheus for the statistics that the queries need."`
 	Verify  verifyCmd  `cmd:"" help:"Run the plan on generated series, and compare it with Prometheus."`
+	Rules   rulesCmd   `cmd:"" help:"Rewrite rule files so that stock Prometheus reads fewer samples."`
 	Version versionCmd `cmd:"" help:"Print the version, and which HiGHS was found."`
 }
 

@@ -1,0 +1,22 @@
+// Package recording rewrites rule files for stock Prometheus, whose only way to
+// share work is a recording rule.
+//
+// A site is a part of a rule's expression. A producer is a recording rule, old
+// or proposed, and a read is a way to answer a site from a producer's series.
+// In the memo a site is a group, whose candidates evaluate it or read, and a
+// proposed producer is a kept candidate that holds one byte for each series:
+//
+//	G0 site       sum(rate(m[5m]))              evaluate
+//	                                            read sum(r)              ← G2
+//	G1 site       sum(rate(m{code="500"}[5m]))  evaluate
+//	                                            read sum(r{code="500"})  ← G2
+//	G2 producer   r                             record, kept             ← G3
+//	G3 site       sum by (code) (rate(m[5m]))   evaluate
+//
+// Costs are samples read per second. Equal sites are separate groups, because
+// Prometheus evaluates each, and because what may stand in for one depends on
+// its place.
+//
+// Applying a plan can bring out more to share, so [Plan] goes on in rounds until
+// one gains nothing. That last round is all that a second run would do.
+package recording
