@@ -11,6 +11,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/planselect/planselect/internal/testenv"
+	"github.com/planselect/planselect/promql"
 )
 
 func TestEveryExpressionOfThePublicFilesIsAccountedFor(t *testing.T) {
@@ -50,4 +51,13 @@ func BenchmarkLoadThePublicFiles(b *testing.B) {
 		_, err := Load(b.Context(), []string{root}, nil)
 		require.NoError(b, err)
 	}
+}
+
+func TestEveryValidExpressionOfThePublicFilesIsPlanned(t *testing.T) {
+	in, err := Load(t.Context(), []string{testenv.Corpus(t, "prometheus")}, nil)
+	require.NoError(t, err)
+	problem, err := promql.Build(t.Context(), *in.Workload)
+	require.NoError(t, err)
+	assert.Len(t, problem.Queries, 2575)
+	assert.Equal(t, 15, len(in.Skipped)+len(problem.Skipped))
 }

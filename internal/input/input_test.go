@@ -74,13 +74,13 @@ func TestAFolderListsWhatItPassesOver(t *testing.T) {
 		"README.md":        rule("Documented"),
 		".old/r.yaml":      rule("Hidden"),
 		".git/r.yaml":      rule("Git"),
-		"broken.json":      `{"name": `,
+		"broken.json":      "// a comment\n{}",
 		"chart/rules.yaml": "{{- if .Values.on }}\ngroups:\n- rules:\n  - expr: up\n{{- end }}",
 		"compose.yaml":     "version: 1\ndefaults: {}\nservices: {}\nvolumes: {}",
 		"empty.yaml":       "# nothing yet\n",
 		"memo.json":        memoText,
 		"service.yaml":     "apiVersion: v1\nkind: Service",
-		"test.yaml":        "rule_files: [a.rules]\ntests: [{promql_expr_test: [{expr: up}]}]",
+		"test.yaml":        "tests: [{promql_expr_test: [{expr: up}]}]",
 	}.enter(t)
 	assert.Equal(t, []string{
 		"a.rules:1: A = up",
@@ -88,7 +88,7 @@ func TestAFolderListsWhatItPassesOver(t *testing.T) {
 		"skipped chart/rules.yaml:1: all of its queries are left out: not valid YAML: did not find expected node content (if this is a template, render it first)",
 		"note .: passed over by extension: README.md",
 		"note .: passed over as hidden: .old",
-		"note broken.json:1: passed over: not valid JSON: unexpected EOF",
+		"note broken.json:1: passed over: not valid JSON: invalid character '/' at start of value",
 		"note compose.yaml:1: passed over: " + otherKind,
 		"note empty.yaml: passed over: the file is empty",
 		`note service.yaml:1: passed over: a Kubernetes "Service" with no rules or dashboards`,
@@ -121,7 +121,7 @@ func TestANamedFileMustBeReadableEvenIfAFolderHoldsIt(t *testing.T) {
 
 func TestABrokenWorkloadInAFolderIsAnError(t *testing.T) {
 	for text, want := range map[string]string{
-		"version: 1\nmetrics: {m: {series: 5}\n":    "w.yaml:1: not valid YAML",
+		"version: 1\nmetrics: {m: {series: 5}\n":    "w.yaml:2: not valid YAML",
 		"version: 1\nmetrics: {}\ndefualts: {}":     `w.yaml:3: unknown key "defualts"`,
 		"version: 2\nqueries: [{expr: up}]\nnew: 1": `w.yaml:1: version is "2"`,
 	} {

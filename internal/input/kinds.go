@@ -1,6 +1,8 @@
 package input
 
 import (
+	"slices"
+
 	"github.com/planselect/planselect/internal/input/dashboard"
 	"github.com/planselect/planselect/internal/input/document"
 	"github.com/planselect/planselect/internal/input/rulefile"
@@ -35,7 +37,11 @@ func (f *file) readTree(text []byte) error {
 	return nil
 }
 
-func isUnitTest(v document.Value) bool { return v.Has("tests") && v.Has("rule_files") }
+func isUnitTest(v document.Value) bool {
+	return v.Has("tests") && v.Has("rule_files") || slices.ContainsFunc(v.Get("tests").Items(), func(test document.Value) bool {
+		return test.Has("promql_expr_test")
+	})
+}
 
 func describeOther(v document.Value) string {
 	switch {

@@ -110,6 +110,10 @@ func TestEachRuleKnowsItsFileAndItsQuery(t *testing.T) {
 func TestAMalformedFileGetsItsLineAndCause(t *testing.T) {
 	for text, want := range map[string]string{
 		"groups:\n- name: a\n\trules: []":                      "stdin:2: not valid YAML: found a tab character",
+		"groups:\n\t- name: a":                                 "stdin:2: not valid YAML: found character that cannot start any token (indent with spaces, not tabs)",
+		"groups:\n- name:\u00a0a\n  rules: []":                 "stdin:3: not valid YAML: mapping values are not allowed in this context (there is a no-break space)",
+		"groups:\n- name: a\n rules: []":                       "stdin:3: not valid YAML: did not find expected key, on this line or below",
+		"groups:\n- name: a\n  rules: [a, b":                   "stdin:3: not valid YAML: did not find expected ',' or ']'",
 		"groups:\n- *lost":                                     "stdin:2: not valid YAML: unknown anchor 'lost'",
 		"groups:\n- name: a\x00":                               "stdin:2: not valid YAML: control characters",
 		"groups:\n- name: Z\xfcrich":                           "stdin:2: the text has another encoding than UTF-8",

@@ -70,10 +70,12 @@ func (f *File) parse(name string) error {
 	if len(f.Text) > MaxTreeBytes {
 		return tooLarge(f.Path, MaxTreeBytes, "a file that is no memo or e-graph in JSON")
 	}
+	if strings.EqualFold(filepath.Ext(name), ".json") {
+		return f.parseJSON()
+	}
 	if startsLikeJSON(f.Text) {
 		// YAML's flow style starts in the same way.
-		err := f.parseJSON()
-		if !errors.Is(err, errNotJSON) || strings.EqualFold(filepath.Ext(name), ".json") {
+		if err := f.parseJSON(); !errors.Is(err, errNotJSON) {
 			return err
 		}
 	}

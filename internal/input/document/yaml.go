@@ -38,10 +38,12 @@ func (f *File) parseYAML() error {
 }
 
 // The YAML library gives a line only within its message. It gives none for the
-// first line, an unknown anchor or a control character.
+// first line, an unknown anchor or a control character. For a fault of grammar
+// it gives the start of the mapping or list, counted from 0.
 var (
 	yamlMessage   = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
 	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
+	grammarFault  = regexp.MustCompile(`^did not find expected (key|node content|<document start>|'[-,]')`)
 )
 
 func (f *File) yamlError(err error) error {
@@ -55,11 +57,28 @@ func (f *File) yamlError(err error) error {
 	line, err := strconv.Atoi(parts[1])
 	if err != nil {
 		line = PositionAt(f.Path, f.Text, int64(offset)).Line
+	} else if grammarFault.MatchString(message) {
+		line, message = line+1, message+", on this line or below"
 	}
 	if strings.HasPrefix(message, "exceeded max depth") {
 		return f.tooDeep(line)
 	}
-	return f.position(line).Errorf("not valid YAML: %s", message)
+	return f.position(line).Errorf("not valid YAML: %s%s", message, f.invisibleCause(line))
+}
+
+// invisibleCause names what an editor does not show, on a line or the one before.
+func (f *File) invisibleCause(line int) string {
+	n := 0
+	for text := range bytes.Lines(f.Text) {
+		switch n++; {
+		case n < line-1 || n > line:
+		case bytes.HasPrefix(bytes.TrimLeft(text, " "), []byte("\t")):
+			return " (indent with spaces, not tabs)"
+		case bytes.ContainsRune(text, '\u00a0'):
+			return " (there is a no-break space)"
+		}
+	}
+	return ""
 }
 
 // extent is the size of a tree with its aliases expanded.
