@@ -22,7 +22,7 @@ func sizeCountMin(epsilon, delta float64) (Size, bool) {
 func costCountMin(size Size, n float64) stateCost {
 	bytes := opcost.ValueBytes*float64(size.Width*size.Depth) + (opcost.LabelBytes+opcost.ValueBytes)*float64(size.Heap)
 	return stateCost{
-		build:    n*(opcost.UpdateCountMin*float64(size.Depth)+sortRow(float64(size.Heap))) + bytes*opcost.SketchByte,
+		build:    n*(opcost.CountMinItem+opcost.UpdateCountMin*float64(size.Depth)) + bytes*opcost.ScanByte,
 		finalize: opcost.FinalizeSketch, bytes: bytes,
 	}
 }

@@ -1,8 +1,6 @@
 package promql
 
 import (
-	"math"
-
 	"github.com/planselect/planselect/internal/opcost"
 	"github.com/planselect/planselect/memo"
 )
@@ -16,10 +14,10 @@ func sizeDDSketch(epsilon, _ float64) (Size, bool) {
 }
 
 func costDDSketch(size Size, n float64) stateCost {
+	buckets := min(n, opcost.DDSketchBuckets(size.Alpha))
 	return stateCost{
-		build: n * opcost.UpdateDDSketch, merge: opcost.MergeDDSketch,
-		close: opcost.CloseSketch, finalize: opcost.FinalizeSketch,
-		// A series is taken to span four orders of magnitude.
-		bytes: opcost.DDSketchBaseBytes + opcost.ValueBytes*min(n, math.Log(1e4)/(2*size.Alpha)),
+		build: n * opcost.UpdateDDSketch, mergeByte: opcost.MergeDDSketchByte,
+		close: opcost.CloseSketch, finalize: opcost.FinalizeSketch + buckets*opcost.FinalizeBucket,
+		bytes: opcost.DDSketchBaseBytes + opcost.ValueBytes*buckets,
 	}
 }

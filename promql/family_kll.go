@@ -22,7 +22,7 @@ func sizeKLL(epsilon, delta float64) (Size, bool) {
 
 func costKLL(size Size, n float64) stateCost {
 	return stateCost{
-		build: n * opcost.UpdateKLL, merge: opcost.MergeKLL, mergeByte: opcost.MergeKLLByte,
+		build: n * opcost.UpdateKLL, mergeByte: opcost.MergeKLLByte,
 		close: opcost.CloseSketch, finalize: opcost.FinalizeSketch,
 		// The levels shrink by 2/3 each, so together they hold at most 3k items.
 		bytes: opcost.KLLBaseBytes + opcost.ValueBytes*min(n, 3*float64(size.K)),

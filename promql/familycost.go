@@ -19,11 +19,3 @@ func (f Family) cost(size Size, n float64) stateCost { return families[f].cost(s
 func aggregateRow(g Grouping, measures float64) float64 {
 	return opcost.AggregateRow + opcost.AggregateKey*max(g.width()-1, 0) + opcost.AggregateMeasure*measures
 }
-
-// collectRow returns the time to find a row's group and to hash its item.
-func collectRow(c Collect) float64 {
-	if len(c.Keys) == 0 {
-		return aggregateRow(c.Grouping, 0)
-	}
-	return aggregateRow(c.Grouping.union(Grouping{Labels: c.Keys}), 0) - aggregateRow(Grouping{}, 0)
-}

@@ -3,6 +3,7 @@ package promql
 import (
 	"encoding/hex"
 
+	"github.com/planselect/planselect/internal/opcost"
 	"github.com/planselect/planselect/memo"
 )
 
@@ -115,7 +116,7 @@ func (p *planner) addStates() {
 				collect := *s.collect
 				collect.Size = size.Size
 				build = collect
-				w.operations += s.rows * s.values * collectRow(collect)
+				w.operations += s.rows * s.values * opcost.CollectRow
 			}
 			p.memo.Add(p.stateCandidate(s, size, Payload{Operator: build}, w, memo.Input{Group: s.input.id}))
 		}

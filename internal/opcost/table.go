@@ -1,72 +1,87 @@
 // Package opcost says what each operator of the PromQL front end costs.
+//
+// `go run ./internal/figures/costs table` measures the reference executor and
+// rewrites the times in this file, but for those that are marked as assumed.
 package opcost
+
+import "math"
 
 // Reading, in nanoseconds.
 const (
-	// ScanSeries finds one series, and ScanSample decodes one of its samples.
-	ScanSeries = 20.0
-	ScanSample = 1.0
-	// ScanByte is the time to read a byte. Its cost is the price of a scanned byte.
-	ScanByte = 0.1
-	// FilterRow picks one series that matches, through an index.
-	FilterRow = 4.0
+	// ScanSeries seeks in one series, and ScanSample decodes one of its samples.
+	ScanSeries = 1200.0
+	ScanSample = 23.0
+	// FilterRow picks one series that matches.
+	FilterRow = 67.0
 	// ProjectRow drops labels from one row, and SliceRow cuts one series to a shorter range.
-	ProjectRow = 1.0
-	SliceRow   = 2.0
-	// ShareRow holds one row for the other queries of an evaluation.
-	ShareRow = 1.0
+	ProjectRow = 22.0
+	SliceRow   = 34.0
 )
 
 // PromQL operators that are evaluated as written, in nanoseconds.
 const (
 	// Call starts one operator, whatever its rows.
-	Call = 0.0
+	Call = 12000.0
 	// FunctionRow applies a function or a scalar operator to one row.
-	FunctionRow = 10.0
+	FunctionRow = 450.0
 	// RangeSample is one sample under a range function that has no state family.
-	RangeSample = 29.0
+	RangeSample = 33.0
 	// JoinRow is one row on either side of an operator between two vectors.
-	JoinRow = 44.0
-	// A hash aggregate pays AggregateRow per row, AggregateKey for each key
-	// after the first, and AggregateMeasure for each value that it keeps.
-	AggregateRow     = 16.0
-	AggregateKey     = 28.0
-	AggregateMeasure = 4.0
+	JoinRow = 780.0
+	// A hash aggregate pays AggregateRow per row, and AggregateKey for each key
+	// after the first.
+	AggregateRow = 350.0
+	AggregateKey = 23.0
 	// SortRow is paid per row and per doubling of the rows sorted or ranked.
-	SortRow = 5.5
+	SortRow = 6.2
 )
 
 // Adding one value to a state, in nanoseconds.
 const (
-	UpdateAccumulator = 29.0
-	UpdateCounter     = 33.0
-	UpdateKLL         = 84.0
-	UpdateDDSketch    = 210.0
-	UpdateHashSet     = 20.0
-	UpdateHyperLogLog = 12.0
-	// UpdateCountMin is paid per row of the sketch.
-	UpdateCountMin = 4.0
+	// CollectRow finds the state of a row's group.
+	CollectRow        = 26.0
+	UpdateAccumulator = 3.5
+	UpdateCounter     = 1.3
+	UpdateKLL         = 51.0
+	UpdateDDSketch    = 49.0
+	UpdateHashSet     = 150.0
+	UpdateHyperLogLog = 47.0
+	// A Count-Min sketch pays CountMinItem, and UpdateCountMin for each of its rows.
+	CountMinItem   = 600.0
+	UpdateCountMin = 4.5
 )
 
 // Merging one state into another, in nanoseconds.
 const (
-	MergeMinMax   = 125.0
-	MergeSum      = 230.0
-	MergeCounter  = 350.0
-	MergeDDSketch = 2500.0
-	// A KLL sketch pays MergeKLL, and MergeKLLByte for each byte read.
-	MergeKLL     = 360.0
-	MergeKLLByte = 0.1
+	MergeMinMax  = 6.9
+	MergeSum     = 12.0
+	MergeCounter = 17.0
+	// A sketch pays for each byte read.
+	MergeKLLByte      = 1.7
+	MergeDDSketchByte = 2.0
 )
 
 // Closing a window and reading a result, in nanoseconds per state.
 const (
-	CloseExact     = 1500.0
-	CloseSketch    = 2500.0
-	FinalizeExact  = 20.0
-	FinalizeSketch = 500.0
-	// SketchByte clears and reads one byte of a HyperLogLog or Count-Min sketch.
-	SketchByte = 0.1
+	CloseExact     = 210.0
+	CloseSketch    = 300.0
+	FinalizeExact  = 160.0
+	FinalizeSketch = 2200.0
+	// FinalizeBucket is paid for each bucket of a DDSketch.
+	FinalizeBucket = 35.0
+	// SketchByte clears and reads one register of a HyperLogLog.
+	SketchByte = 3.9
+)
+
+// Assumed, in nanoseconds.
+const (
+	// ScanByte is the time to read a byte. Its cost is the price of a scanned byte.
+	ScanByte = 0.1
+	// ShareRow holds one row for the other queries of an evaluation, and
+	// AggregateMeasure is one value that an aggregate keeps for a row. Both are
+	// too small to measure, and break ties.
+	ShareRow         = 1.0
+	AggregateMeasure = 4.0
 )
 
 // Sizes, in bytes.
@@ -79,3 +94,7 @@ const (
 	KLLBaseBytes      = 744.0
 	DDSketchBaseBytes = 200.0
 )
+
+// DDSketchBuckets returns the most buckets that a DDSketch fills, if a series
+// spans four orders of magnitude.
+func DDSketchBuckets(alpha float64) float64 { return math.Log(1e4) / (2 * alpha) }
