@@ -122,7 +122,7 @@ func TestANamedFileMustBeReadableEvenIfAFolderHoldsIt(t *testing.T) {
 func TestABrokenWorkloadInAFolderIsAnError(t *testing.T) {
 	for text, want := range map[string]string{
 		"version: 1\nmetrics: {m: {series: 5}\n":    "w.yaml:2: not valid YAML",
-		"version: 1\nmetrics: {}\ndefualts: {}":     `w.yaml:3: unknown key "defualts"`,
+		"version: 1\nmetrics: {}\ndflts: {}":        `w.yaml:3: unknown key "dflts"`,
 		"version: 2\nqueries: [{expr: up}]\nnew: 1": `w.yaml:1: version is "2"`,
 	} {
 		tree{"a.yaml": rule("A"), "w.yaml": text}.enter(t)

@@ -3,7 +3,6 @@ package stats
 import (
 	"context"
 	"fmt"
-	"io"
 	"net/http"
 	"net/http/httptest"
 	"strings"
@@ -47,12 +46,12 @@ var healthyMetric = promql.Metric{Series: 3, SampleInterval: 30 * time.Second, L
 func reply(code int, body string) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
 		w.WriteHeader(code)
-		io.WriteString(w, body)
+		fmt.Fprint(w, body)
 	}
 }
 
 func hang(_ http.ResponseWriter, r *http.Request) {
-	r.ParseForm() // a server notices a client leaving only once the body is read
+	_ = r.ParseForm() // a server notices a client leaving only once the body is read
 	<-r.Context().Done()
 }
 
@@ -263,4 +262,11 @@ func TestTheSampleIntervalIgnoresJitterAndGaps(t *testing.T) {
 	} {
 		assert.Equal(t, want, usualGap(times))
 	}
+}
+
+func TestNativeHistogramsAreNoticed(t *testing.T) {
+	result, err := Collect(t.Context(), queries("m"), serve(t, when("[15m]", reply(200, `{"status": "success", "data": {"resultType": "matrix",
+		"result": [{"metric": {}, "histograms": [[10, {"count": "1", "sum": "2"}], [70, {"count": "2", "sum": "3"}]]}]}}`))))
+	require.NoError(t, err)
+	assert.Equal(t, promql.Metric{Series: 3, SampleInterval: time.Minute, NativeHistograms: true, Labels: map[string]int{}}, result.Metrics["m"])
 }
