@@ -78,7 +78,7 @@ func compare(best, other selection.Result) verdict {
 		v.outcome, v.reason = human.Cost(-v.extra)+" cheaper", "the plan above is not optimal"
 	case v.extra <= noise:
 		v.outcome = "same cost"
-	case other.Status == selection.Optimal:
+	case other.Status == selection.Optimal || human.Cost(other.Bound-best.Cost) == human.Cost(v.extra):
 		v.outcome = human.Cost(v.extra) + " dearer"
 	case other.Bound > best.Cost+noise:
 		v.outcome = human.Cost(other.Bound-best.Cost) + " to " + human.Cost(v.extra) + " dearer"
