@@ -30,7 +30,7 @@ func (p *planner) spreadTarget(id memo.QueryID, q query) memo.Accuracy {
 	for _, n := range nodes {
 		for count := 1; count <= len(nodes); count++ {
 			if count <= maxShareCounts || count == len(nodes) {
-				n.targets = append(n.targets, target{share: accuracy.Share(count), query: id})
+				n.targets.at(target{share: accuracy.Share(count), query: id})
 			}
 		}
 	}

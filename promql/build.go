@@ -20,6 +20,7 @@ var passes = []struct {
 	{(*planner).shareRankings, Ranking},
 	{(*planner).splitAverages, RollUp},
 	{(*planner).rollUp, RollUp},
+	{(*planner).widenResults, WiderSelection},
 	{run: (*planner).addResults},
 	{(*planner).closeSizes, Sizes},
 	{run: (*planner).addEstimators},
@@ -29,6 +30,7 @@ var passes = []struct {
 	{run: (*planner).widenScans},
 	{(*planner).lengthenScans, LongerScan},
 	{run: (*planner).addScans},
+	{(*planner).widenBuffers, WiderSelection},
 	{run: (*planner).addDerivations},
 	{run: (*planner).addShared},
 }

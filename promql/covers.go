@@ -14,6 +14,15 @@ type view struct {
 	labels   Grouping
 }
 
+// wholeSeries returns the views of some items that keep every label.
+func wholeSeries[T any](items []T, selector func(T) Selector) []view {
+	views := make([]view, len(items))
+	for i, item := range items {
+		views[i] = view{selector(item), allLabels()}
+	}
+	return views
+}
+
 // needs returns the labels that a wider selection must keep for v to be derived from it.
 func (v view) needs(wider Selector) Grouping { return v.labels.union(v.selector.minus(wider).labels()) }
 

@@ -35,7 +35,7 @@ func (o Scan) subject() string {
 func (o Project) String() string { return "project" + keeping(o.Labels) }
 
 // String returns text such as "slice [5m]".
-func (o Slice) String() string { return "slice " + o.Window.String() }
+func (o Slice) String() string { return "slice " + o.Window.String() + where(o.Matchers) }
 
 // String returns text such as `filter {job="api"}`.
 func (o Filter) String() string { return "filter " + o.Matchers.String() + keeping(o.Labels) }

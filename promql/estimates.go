@@ -17,7 +17,7 @@ func (p *planner) addEstimates(n *node, family Family) {
 		estimated = n.inputs[0].rows
 	}
 	var needs registry[sizing, []memo.Accuracy]
-	for _, t := range n.targets {
+	for _, t := range n.targets.keys {
 		if t.share.Metric != families[family].metric {
 			continue
 		}

@@ -3,7 +3,7 @@ package promql
 import (
 	"slices"
 
-	"github.com/prometheus/common/model"
+	"github.com/prometheus/prometheus/schema"
 )
 
 // Grouping is a set of labels, as PromQL's by and without clauses give it.
@@ -60,9 +60,11 @@ func (g Grouping) holds(h Grouping) bool {
 	return !slices.ContainsFunc(h.Labels, func(label string) bool { return !g.has(label) })
 }
 
-// byName reports whether the grouping lists __name__, which a without clause
-// never keeps and most functions drop.
-func (g Grouping) byName() bool { return !g.Without && g.has(model.MetricNameLabel) }
+// byName reports whether the grouping lists __name__, __type__ or __unit__, which
+// most operators drop.
+func (g Grouping) byName() bool {
+	return !g.Without && slices.ContainsFunc(g.Labels, schema.IsMetadataLabel)
+}
 
 // typicalLabels is how many labels a series is taken to have.
 const typicalLabels = 8

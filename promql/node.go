@@ -32,7 +32,7 @@ type node struct {
 
 	// group is nil until the node has a reader.
 	*group
-	targets []target
+	targets registry[target, struct{}]
 }
 
 // digest identifies a node by its content, whatever the order of the queries.
@@ -184,6 +184,14 @@ func (n *node) scan() Scan {
 func (n *node) isScan() bool {
 	_, ok := n.operator.(Scan)
 	return ok
+}
+
+// scans returns the scans that read samples for n: itself, or those inside it.
+func (n *node) scans() []*node {
+	if n.isScan() {
+		return []*node{n}
+	}
+	return n.operands()[len(n.inputs):]
 }
 
 // trails reports whether a scan can be computed as samples arrive.

@@ -63,10 +63,14 @@ type Project struct{ Labels Grouping }
 
 // Slice cuts a range vector to a shorter Window with the same end, and drops
 // the series left empty.
-type Slice struct{ Window Window }
+type Slice struct {
+	Window Window
+	// Matchers, if any, picks series from the scan of a wider selection.
+	Matchers Selector
+}
 
-// Filter keeps the series of a scan, or the per-series states, that Matchers
-// match. It then projects as [Project] does.
+// Filter keeps the series that Matchers match: of a scan, of per-series states,
+// or of the result of a range function. It then projects as [Project] does.
 type Filter struct {
 	Matchers Selector
 	Labels   Grouping

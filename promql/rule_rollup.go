@@ -1,12 +1,9 @@
 package promql
 
 import (
-	"slices"
-
 	"github.com/planselect/planselect/internal/opcost"
 	"github.com/planselect/planselect/memo"
 )
-
 
 // rollUp lets an aggregation be regrouped from a finer one: one that a query
 // asks for, or the coarsest that serves several. The finer one may cover a
@@ -45,23 +42,11 @@ func (p *planner) addGroupings(schedule memo.Schedule, wanted []*node) []*node {
 		p.produce(finer, schedule, pick(wanted, c.serves))
 		for _, i := range c.serves {
 			if wanted[i] != finer {
-				p.handOnTargets(wanted[i], finer)
 				p.regroup(wanted[i], finer, views[i].selector.minus(c.selector))
 			}
 		}
 	}
 	return producers
-}
-
-// handOnTargets lets the wider input of a finer aggregation be as approximate as
-// the input that it stands in for.
-func (p *planner) handOnTargets(n, finer *node) {
-	from, to := n.inputs[0], finer.inputs[0]
-	for _, t := range from.targets {
-		if from != to && slices.Contains(p.passes(n), t.share.Metric) {
-			to.targets = append(to.targets, t)
-		}
-	}
 }
 
 func (p *planner) regroup(n, finer *node, matchers Selector) {

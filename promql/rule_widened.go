@@ -47,10 +47,9 @@ func (p *planner) widenScan(wider *node, schedule memo.Schedule, served []*node)
 		switch s := n.scan(); {
 		case n == wider:
 		case ruleFor(n) == WidenedScan:
-			p.derive(n, wider, WidenedScan, Project{Labels: s.Labels}, n.rows*opcost.ProjectRow)
+			p.derive(n, wider, WidenedScan, Project{Labels: s.Labels}, narrowing(opcost.ProjectRow, n.rows, wider.rows))
 		default:
-			filter := Filter{Matchers: s.Selector.minus(wider.scan().Selector), Labels: s.Labels}
-			p.derive(n, wider, WiderSelection, filter, n.rows*opcost.FilterRow)
+			p.filter(n, wider, s.Labels)
 		}
 	}
 }

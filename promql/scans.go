@@ -36,10 +36,14 @@ func (p *planner) scanWork(scan *node) work {
 func (p *planner) samples(scan *node) memo.Input {
 	selector := scan.scan().Selector
 	from := p.source(selector)
-	if p.Deployment.NoRaw && !p.Deployment.NoIngestion && scan.trails() {
+	if p.buffered(scan) {
 		from = p.buffer(selector)
 	}
 	return memo.Input{Group: from.id, Keep: scan.keep()}
+}
+
+func (p *planner) buffered(scan *node) bool {
+	return p.Deployment.NoRaw && !p.Deployment.NoIngestion && scan.trails()
 }
 
 // source returns the group of the samples that arrive for a selector's metric.

@@ -7,6 +7,7 @@ import (
 
 	"github.com/prometheus/common/model"
 	"github.com/prometheus/prometheus/model/labels"
+	"github.com/prometheus/prometheus/schema"
 )
 
 // Selector is a set of matchers that a series must all satisfy. A metric's name
@@ -90,13 +91,14 @@ const maxWidenedMatchers = 6
 // matchers, s included. They are chosen by syntax alone, so nothing is assumed
 // of what a regular expression or an empty value matches.
 func (s Selector) widenings() []Selector {
-	name, rest := s.split()
+	// Functions drop a series' name, type and unit, so no later filter can see those.
+	rest := slices.DeleteFunc(slices.Clone(s), func(m *labels.Matcher) bool { return schema.IsMetadataLabel(m.Name) })
 	switch {
-	case name == "":
+	case !s.named():
 		// More series could collide once a function drops their names.
 		return []Selector{s}
 	case len(rest) > maxWidenedMatchers:
-		return []Selector{s, s.metric()}
+		return []Selector{s, s.minus(rest)}
 	}
 	all := []Selector{s}
 	for i := range rest {

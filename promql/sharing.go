@@ -66,6 +66,14 @@ func (p *planner) derive(consumer, producer *node, rule Rule, op Operator, opera
 	p.derivations = append(p.derivations, derivation{c, producer.group})
 }
 
+// narrowing returns the time to keep some of an input's rows: by copying them,
+// or by one call that takes the input as it is and masks the others. Were only
+// the first offered, aggregating a whole input and regrouping it could undercut
+// a filter that keeps most of it.
+func narrowing(perRow, kept, of float64) float64 {
+	return min(kept*perRow, opcost.Call+max(of-kept, 0)*perRow)
+}
+
 // sharedTag marks the shared candidates of a rule's producer.
 const sharedTag = "shared"
 

@@ -137,7 +137,7 @@ func (p *planner) addMerges(s *state, from *chains, c cut) {
 func (p *planner) addFromChains(s *state, from *chains, size sizing, payload Payload, width time.Duration, w work, inputs ...memo.Input) {
 	if len(from.filter(s)) > 0 {
 		payload.Rule = WiderSelection
-		w.operations += s.rows * opcost.FilterRow
+		w.operations += narrowing(opcost.FilterRow, s.rows, p.selection(from.selector).Series)
 	}
 	c := p.stateCandidate(s, size, payload, w, inputs...)
 	if s.frame.grid == 0 {
