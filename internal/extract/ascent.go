@@ -3,28 +3,7 @@ package extract
 import (
 	"context"
 	"math"
-	"slices"
 )
-
-// A zone is a set of classes. The first of them that a plan computes reads none
-// of the others. So a plan that uses the zone's head has one of its entries:
-// the nodes of the zone's classes with no child in the zone. If the head is a
-// root, every plan has one, and the entries are what planners call a landmark.
-type zone []int32
-
-func (z zone) head() int32 { return z[0] }
-
-// entries appends the entries of z, whose classes must be those in inside.
-func (g *graph) entries(to []int32, z zone, inside *set) []int32 {
-	for _, c := range z {
-		for _, n := range g.members[c] {
-			if !inside.hasAny(g.nodes[n].children) {
-				to = append(to, n)
-			}
-		}
-	}
-	return to
-}
 
 // ascent is dual ascent on landmarks, after LM-cut (Helmert and Domshlak).
 type ascent struct {
@@ -39,27 +18,24 @@ type ascent struct {
 
 // ascend finds landmarks one by one. Each adds the least reduced cost of its
 // entries to the bound and takes it off them all, until some plan is free.
-func ascend(ctx context.Context, g *graph) (dual, []zone) {
+func ascend(ctx context.Context, g *graph) dual {
 	a := &ascent{g: g, dual: dual{reduced: g.costs()}, inside: newSet(g.classes())}
 	a.height = newDerivation(g).cheapestPaths(a.reduced).price
 	var (
-		zones   []zone
 		entries []int32
 		roots   = g.roots()
-		budget  = 1_000_000 + 1000*len(g.nodes)
+		// Landmarks can be many and large, so the work is kept linear.
+		budget = 1_000_000 + 1000*len(g.nodes)
 	)
 	for len(roots) > 0 && a.steps < budget && ctx.Err() == nil {
 		root := a.highest(roots)
 		if a.height[root] == 0 {
 			break
 		}
-		z := a.grow(root)
-		entries = g.entries(entries[:0], z, a.inside)
+		entries = g.entries(entries[:0], a.grow(root), a.inside)
 		a.charge(entries)
-		zones = append(zones, z)
 	}
-	dbg("ascent zones %d steps %d", len(zones), a.steps)
-	return a.dual, zones
+	return a.dual
 }
 
 func (a *ascent) highest(classes []int32) int32 {
@@ -89,7 +65,7 @@ func (a *ascent) grow(root int32) zone {
 			}
 		}
 	}
-	return slices.Clip(z)
+	return z
 }
 
 func (a *ascent) charge(entries []int32) {

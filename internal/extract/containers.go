@@ -81,3 +81,15 @@ func (q *queue) pop() (key float64, class int32) {
 	}
 	return top.key, top.class
 }
+
+// bitset holds small integers, and joins them a word at a time.
+type bitset []uint64
+
+func (b bitset) add(i int32)      { b[i/64] |= 1 << (i % 64) }
+func (b bitset) has(i int32) bool { return b[i/64]&(1<<(i%64)) != 0 }
+
+func (b bitset) addAll(other bitset) {
+	for i, word := range other {
+		b[i] |= word
+	}
+}

@@ -56,6 +56,7 @@ const (
 	DropDominated Pass = 1 << iota
 	LiftCosts
 	BypassClasses
+	LiftUnshared
 	DropCircular
 	PromoteNeeded
 	DropReplaceable

@@ -1,6 +1,10 @@
 package extract
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/planselect/planselect/internal/scc"
+)
 
 type node struct {
 	class int32
@@ -189,21 +193,37 @@ func (g *graph) copyClasses(classes, renamed []int32) (nodes []node, root []bool
 	return nodes, root
 }
 
-// components labels the strongly connected components of a pruned graph, by
-// the second half of Kosaraju's algorithm: the classes are in postorder already.
-func (g *graph) components() []int32 {
-	label := filled(g.classes(), none)
-	var stack []int32
-	for first := int32(g.classes()) - 1; first >= 0; first-- {
-		for stack = append(stack, first); len(stack) > 0; {
-			if c := pop(&stack); label[c] == none {
-				label[c] = first
-				for _, p := range g.parents[c] {
-					stack = append(stack, g.nodes[p].class)
+// classEdges is the graph of which class reads which.
+type classEdges struct{ start, heads []int32 }
+
+func (e classEdges) Out(c int32) (first, end int32) { return e.start[c], e.start[c+1] }
+func (e classEdges) Head(edge int32) int32          { return e.heads[edge] }
+
+// eachComponent visits the strongly connected components, children first,
+// over the edges to the classes that follow accepts.
+func (g *graph) eachComponent(follow func(child int32) bool, visit func(component []int32)) {
+	edges := classEdges{start: make([]int32, 1, g.classes()+1)}
+	for _, members := range g.members {
+		for _, n := range members {
+			for _, k := range g.nodes[n].children {
+				if follow(k) {
+					edges.heads = append(edges.heads, k)
 				}
 			}
 		}
+		edges.start = append(edges.start, int32(len(edges.heads)))
 	}
+	scc.Each(edges, g.classes(), visit)
+}
+
+// components gives equal labels to the classes of a strongly connected component.
+func (g *graph) components() []int32 {
+	label := make([]int32, g.classes())
+	g.eachComponent(func(int32) bool { return true }, func(component []int32) {
+		for _, c := range component {
+			label[c] = component[0]
+		}
+	})
 	return label
 }
 

@@ -27,6 +27,10 @@ type part struct {
 	grain float64
 	// searcher holds the best plan known for g, which may be worse than chosen.
 	searcher *searcher
+	// dual is the latest for g.
+	dual dual
+	// zones of g have rows that are worth having in its model.
+	zones []zone
 }
 
 func newPart(g *graph, passes Pass, library *highs.Library, post func(cost, bound float64)) *part {
@@ -39,7 +43,8 @@ func newPart(g *graph, passes Pass, library *highs.Library, post func(cost, boun
 func (p *part) restart() {
 	p.searcher = newSearcher(p.g)
 	p.offer(p.searcher.best)
-	p.grain = grainOf(p.g, p.cost)
+	p.grain = grainOf(p.g.costs(), p.cost)
+	p.dual = dual{reduced: p.g.costs()}
 	paths := newDerivation(p.g).cheapestPaths(p.g.costs())
 	for _, c := range p.g.roots() {
 		p.raise(paths.price[c])
@@ -70,7 +75,7 @@ func (p *part) raise(bound float64) {
 }
 
 func (p *part) settle() {
-	if p.bound >= p.cost*(1-tolerance) {
+	if p.meets(p.bound) {
 		p.bound = p.cost
 	}
 	p.post(p.cost, p.bound)
@@ -84,128 +89,28 @@ func (p *part) roundUp(bound float64) float64 {
 	return p.g.paid + bound
 }
 
-// hopeless reports whether a plan of g that costs at least bound cannot be better.
-func (p *part) hopeless(bound float64) bool { return p.roundUp(bound) >= p.cost*(1-tolerance) }
+// meets reports whether a bound leaves no room for a better plan.
+func (p *part) meets(bound float64) bool { return bound >= p.cost*(1-tolerance) }
+
+// costToBeat is what a plan of g must cost less than, to be the best.
+func (p *part) costToBeat() float64 { return p.cost - p.g.paid }
 
 // grainOf returns the greatest common divisor of the costs up to limit, if they
 // are decimal numbers of a few places, and otherwise 0.
-func grainOf(g *graph, limit float64) float64 {
+func grainOf(costs []float64, limit float64) float64 {
+	costs = slices.DeleteFunc(costs, func(cost float64) bool { return cost > limit })
 	for scale := 1.0; scale <= 1e6 && limit*scale < 1e9; scale *= 10 {
-		var divisor int64
-		if !slices.ContainsFunc(g.nodes, func(n node) bool {
-			if n.cost > limit {
-				return false
-			}
-			whole := math.Round(n.cost * scale)
-			for rest := int64(whole); rest != 0; {
-				divisor, rest = rest, divisor%rest
-			}
-			return math.Abs(n.cost*scale-whole) > 1e-14*whole
-		}) {
-			return float64(divisor) / scale
-		}
-	}
-	return 0
-}
-
-// dual is a bound with its reduced costs: every plan costs at least the bound
-// plus the reduced costs of its nodes, none of which is negative.
-type dual struct {
-	bound   float64
-	reduced []float64
-}
-
-// hopelessNodes lists the nodes that are in no better plan. A plan with a node
-// also holds a path to it from a root and a path on to a leaf, and having no
-// cycle, pays for both.
-func (p *part) hopelessNodes(d dual) []int32 {
-	if !p.passes.has(FixByReducedCost) {
-		return nil
-	}
-	g := p.g
-	below := newDerivation(g).cheapestPaths(d.reduced).below
-	above := filled(g.classes(), math.Inf(1))
-	var q queue
-	for _, c := range g.roots() {
-		above[c] = 0
-		q.push(0, c)
-	}
-	for len(q) > 0 {
-		distance, c := q.pop()
-		if distance > above[c] {
+		fractional := func(cost float64) bool { return math.Abs(cost*scale-math.Round(cost*scale)) > 1e-14*cost*scale }
+		if slices.ContainsFunc(costs, fractional) {
 			continue
 		}
-		for _, n := range g.members[c] {
-			for _, k := range g.nodes[n].children {
-				if through := distance + d.reduced[n]; through < above[k] {
-					above[k] = through
-					q.push(through, k)
-				}
+		var divisor int64
+		for _, cost := range costs {
+			for rest := int64(math.Round(cost * scale)); rest != 0; {
+				divisor, rest = rest, divisor%rest
 			}
 		}
+		return float64(divisor) / scale
 	}
-	var nodes []int32
-	for i := range g.nodes {
-		if p.hopeless(d.bound + above[g.nodes[i].class] + d.reduced[i] + below[i]) {
-			nodes = append(nodes, int32(i))
-		}
-	}
-	return nodes
-}
-
-// drop removes hopeless nodes and reduces what is left.
-func (p *part) drop(ctx context.Context, nodes []int32) {
-	for _, n := range nodes {
-		p.g.nodes[n].dropped = true
-	}
-	if p.g.reduce(ctx, p.passes) {
-		p.restart()
-	} else {
-		p.raise(math.Inf(1))
-	}
-	dbg("drop %d -> nodes %d classes %d roots %d cost %v bound %v grain %v", len(nodes), len(p.g.nodes), p.g.classes(), len(p.g.roots()), p.cost, p.bound, p.grain)
-}
-
-// searchAndAscend is the stage that needs no solver. It repeats while reduced
-// costs rule out a good share of the nodes.
-func (p *part) searchAndAscend(ctx context.Context) error {
-	dbg("part nodes %d classes %d roots %d cost %v bound %v", len(p.g.nodes), p.g.classes(), len(p.g.roots()), p.cost, p.bound)
-	for p.open(ctx) {
-		p.search(ctx, 1)
-		d := dual{reduced: p.g.costs()}
-		if p.passes.has(DualAscent) {
-			d, _ = ascend(ctx, p.g)
-			p.raise(d.bound)
-			p.offer(p.searcher.follow(ctx, d.reduced))
-		}
-		dbg("ascent cost %v bound %v", p.cost, p.bound)
-		p.search(ctx, quickRounds)
-		dbg("search cost %v bound %v", p.cost, p.bound)
-		if !p.open(ctx) {
-			break
-		}
-		nodes, before := p.hopelessNodes(d), len(p.g.nodes)
-		if len(nodes) > 0 {
-			p.drop(ctx, nodes)
-		}
-		if len(nodes)*10 < before {
-			break
-		}
-	}
-	if p.highs == nil {
-		p.search(ctx, longRounds)
-	}
-	return nil
-}
-
-// Rounds of local search: between other steps, and when nothing else is left.
-const (
-	quickRounds = 10
-	longRounds  = 500
-)
-
-func (p *part) search(ctx context.Context, rounds int) {
-	for ; rounds > 0 && p.passes.has(LocalSearch) && p.open(ctx); rounds-- {
-		p.offer(p.searcher.perturb(ctx))
-	}
+	return 0
 }

@@ -42,6 +42,9 @@ func (g *graph) reduce(ctx context.Context, passes Pass) bool {
 	for passes != 0 && ctx.Err() == nil && len(g.nodes) > 0 {
 		before := g.size()
 		r.applyClassRules(ctx, passes)
+		if passes.has(LiftUnshared) {
+			r.liftUnshared(ctx)
+		}
 		r.applyNeedRules(ctx, passes)
 		if passes.has(DetachRoots) {
 			r.detachRoots()
@@ -112,27 +115,30 @@ func (r *reducer) dropDominated(c int32) {
 	r.members[c] = kept
 }
 
-// liftCost takes the least cost of a class off its nodes. A root pays it at
-// once. A class that only one class reads passes it to those readers, of which
-// a plan has at most one.
+// liftCost lifts a root, or a class that only one class reads.
 func (r *reducer) liftCost(c int32) {
+	parents := r.live(&r.parents[c])
+	if r.root[c] || !slices.ContainsFunc(parents, func(p int32) bool { return r.nodes[p].class != r.nodes[parents[0]].class }) {
+		r.lift(c)
+	}
+}
+
+// lift takes the least cost of a class off its nodes. A root pays it at once.
+// Any other class passes it to its readers, of which no plan may have two.
+func (r *reducer) lift(c int32) {
 	least := r.nodes[r.members[c][0]].cost
 	for _, n := range r.members[c] {
 		least = min(least, r.nodes[n].cost)
 	}
-	parents := r.live(&r.parents[c])
-	switch {
-	case r.root[c]:
-		r.paid += least
-	case slices.ContainsFunc(parents, func(p int32) bool { return r.nodes[p].class != r.nodes[parents[0]].class }):
-		return
-	default:
-		for _, p := range parents {
-			r.nodes[p].cost += least
-		}
-	}
 	for _, n := range r.members[c] {
 		r.nodes[n].cost -= least
+	}
+	if r.root[c] {
+		r.paid += least
+		return
+	}
+	for _, p := range r.parents[c] {
+		r.nodes[p].cost += least
 	}
 }
 

@@ -3,8 +3,10 @@ package extract
 import (
 	"context"
 	"math/rand/v2"
-	"slices"
 )
+
+// nudge is the share of a cost that is enough to break ties.
+const nudge = 1.0 / 1024
 
 // searcher improves a plan by iterated local search.
 type searcher struct {
@@ -34,9 +36,9 @@ func newSearcher(g *graph) *searcher {
 // follow builds a plan from the nodes of least weight, improves it, and returns
 // the best plan so far.
 func (s *searcher) follow(ctx context.Context, weights []float64) plan {
-	// A little of the true cost breaks the ties among nodes of weight 0.
+	// The true cost breaks the ties among nodes of weight 0.
 	for i, w := range weights {
-		s.weights[i] = w + s.g.nodes[i].cost/1024
+		s.weights[i] = w + nudge*s.g.nodes[i].cost
 	}
 	return s.rebuild(ctx)
 }
@@ -91,7 +93,12 @@ func (s *searcher) region() []int32 {
 func (s *searcher) rebuild(ctx context.Context) plan {
 	s.trees.cheapestTrees(s.weights)
 	s.descend(ctx)
-	if p := s.g.planOf(s.choice); p.cost <= s.best.cost {
+	return s.consider(s.g.planOf(s.choice))
+}
+
+// consider moves on to a plan that is no worse, and returns the best so far.
+func (s *searcher) consider(p plan) plan {
+	if p.cost <= s.best.cost {
 		s.best = p
 	}
 	return s.best
@@ -171,5 +178,3 @@ func (s *searcher) reaches(classes []int32, target int32) bool {
 	}
 	return false
 }
-
-var _ = slices.Clone[[]int]
