@@ -82,7 +82,7 @@ func run(ctx context.Context, args []string, std streams) int {
 		kong.Bind(std))
 	command, err := parser.Parse(args)
 	if err != nil {
-		std.warn("%v\nRun \"%s --help\" for usage.", err, commandOf(err))
+		std.warn("%v\n%s", err, usageHint(parser, err))
 		return exitUsage
 	}
 	if err := command.Run(); err != nil {
@@ -92,12 +92,17 @@ func run(ctx context.Context, args []string, std streams) int {
 	return exitOK
 }
 
-// commandOf returns the command that a usage error is about.
-func commandOf(err error) string {
+// usageHint points to the help of the command that a usage error is about. With
+// no command, it lists them.
+func usageHint(parser *kong.Kong, err error) string {
 	if failure, ok := errors.AsType[*kong.ParseError](err); ok && failure.Context.Selected() != nil {
-		return "planselect " + failure.Context.Selected().Name
+		return `Run "planselect ` + failure.Context.Selected().Name + ` --help" for usage.`
 	}
-	return "planselect"
+	hint := "\nCommands:\n"
+	for _, command := range parser.Model.Children {
+		hint += fmt.Sprintf("  %-9s%s\n", command.Name, command.Help)
+	}
+	return hint + "\nRun \"planselect <command> --help\" for its flags and an example."
 }
 
 // exitCode classifies what Run returned. A command reports bad flags from a

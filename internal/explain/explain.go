@@ -6,6 +6,7 @@ package explain
 import (
 	"context"
 	"fmt"
+	"math"
 
 	"github.com/planselect/planselect/internal/pipeline"
 	"github.com/planselect/planselect/internal/report"
@@ -64,6 +65,10 @@ func Explain(ctx context.Context, whole *pipeline.Problem, name string, opts Opt
 	for i := range e.alternatives {
 		a := &e.alternatives[i]
 		if a.verdict != (verdict{}) {
+			continue
+		}
+		if cause := context.Cause(ctx); cause != nil {
+			a.verdict = verdict{"not tried", cause.Error(), math.Inf(1)}
 			continue
 		}
 		if opts.Trying != nil {

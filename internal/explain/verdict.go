@@ -55,14 +55,11 @@ func duration(d time.Duration) string { return human.Duration(d.Seconds()) }
 
 // judge solves again under opts, and sets the outcome against the best plan.
 func judge(ctx context.Context, m *memo.Memo, best selection.Result, opts selection.Options) (verdict, error) {
-	if ctx.Err() != nil {
-		return verdict{"not tried", context.Cause(ctx).Error(), math.Inf(1)}, nil
-	}
 	other, err := selection.Select(ctx, m, opts)
 	switch {
 	case other.Status == selection.Infeasible:
 		return ruledOut(obstacle(other.Conflict)), nil
-	case errors.Is(err, selection.ErrNoPlanFound) || err != nil && ctx.Err() != nil:
+	case errors.Is(err, selection.ErrNoPlanFound):
 		return verdict{"unknown", "no plan with it was found, though one may exist", math.Inf(1)}, nil
 	case err != nil:
 		return verdict{}, err
