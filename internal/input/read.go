@@ -118,8 +118,8 @@ func (c *contents) setAside(text []byte, err error) {
 // findWhole recognizes a memo or an e-graph, which can be too large for a tree.
 // A named file needs only one of its keys, so that its reader can say what is missing.
 func (f *file) findWhole(text []byte) bool {
-	if !mentions(text, `"nodes"`, `"root_eclasses"`, `"groups"`, `"candidates"`) {
-		return false
+	if len(text) > document.MaxTreeBytes && !mentions(text, `"root_eclasses"`, `"candidates"`) {
+		return false // at once, rather than after a pass of the JSON parser
 	}
 	keys := document.JSONKeys(text)
 	has := func(key string) bool { return slices.Contains(keys, key) }
