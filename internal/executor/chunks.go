@@ -25,6 +25,8 @@ type rawData struct {
 type rawSeries struct {
 	labels labels.Labels
 	chunks []chunk
+	// Native histograms are not compressed, and no state summarizes them.
+	histograms []prom.HPoint
 }
 
 type chunk struct {
@@ -44,7 +46,7 @@ func (d *rawData) selectSeries(matchers []*labels.Matcher) ([]rawSeries, error) 
 			}
 			d.byLabels[key] = chunks
 		}
-		selected = append(selected, rawSeries{s.Metric, d.byLabels[key]})
+		selected = append(selected, rawSeries{s.Metric, d.byLabels[key], s.Histograms})
 	}
 	return selected, nil
 }

@@ -43,14 +43,22 @@ func asSeries(v parser.Value, at int64) []prom.Series {
 	case prom.Vector:
 		series, points := make([]prom.Series, len(v)), make([]prom.FPoint, len(v))
 		for i, s := range v {
-			points[i] = prom.FPoint{T: at, F: s.F}
-			series[i] = prom.Series{Metric: s.Metric, Floats: points[i : i+1]}
+			series[i] = prom.Series{Metric: s.Metric, Floats: points[i:i]}
+			appendSample(&series[i], at, s)
 		}
 		return series
 	case prom.Matrix:
 		return slices.Clone(v)
 	default:
 		return nil
+	}
+}
+
+func appendSample(to *prom.Series, at int64, s prom.Sample) {
+	if s.H != nil {
+		to.Histograms = append(to.Histograms, prom.HPoint{T: at, H: s.H})
+	} else {
+		to.Floats = append(to.Floats, prom.FPoint{T: at, F: s.F})
 	}
 }
 
@@ -64,10 +72,8 @@ func (f *frame) overSamples(ctx context.Context, expr string, inputs []*value) (
 }
 
 func (f *frame) regroup(ctx context.Context, op *promql.Regroup, run *runState, in *value) (parser.Value, error) {
-	if len(op.Matchers) > 0 {
-		in = new(run.filter(in, op.Matchers, promql.Grouping{Without: true}))
-	}
-	return f.overValues(ctx, fmt.Sprintf("%s %v (%s)", op.Aggregation, op.Grouping, promql.Placeholder(0)), []*value{in})
+	expr := fmt.Sprintf("%s %v (%s)", op.Aggregation, op.Grouping, promql.Placeholder(0))
+	return f.overValues(ctx, expr, []*value{run.where(in, op.Matchers)})
 }
 
 func (f *frame) limit(ctx context.Context, op *promql.Limit, in []*value) (parser.Value, error) {
@@ -97,7 +103,7 @@ func (f *frame) subquery(ctx context.Context, op *promql.Subquery, input memo.Ru
 			if !ok {
 				i, position[string(key)], rows = len(rows), len(rows), append(rows, prom.Series{Metric: s.Metric})
 			}
-			rows[i].Floats = append(rows[i].Floats, prom.FPoint{T: at, F: s.F})
+			appendSample(&rows[i], at, s)
 		}
 	}
 	return rows, nil

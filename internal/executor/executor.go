@@ -1,8 +1,8 @@
 // Package executor runs a plan of the PromQL front end over series in memory.
 //
-// It is a reference: one thread, floats only, and each operator as its
-// documentation describes it. It knows nothing of the queries' text, so its
-// answers agree with Prometheus only if the plan's rewrites are right.
+// It is a reference: one thread, and each operator as its documentation
+// describes it. It knows nothing of the queries' text, so its answers agree
+// with Prometheus only if the plan's rewrites are right.
 package executor
 
 import (
@@ -130,7 +130,7 @@ func (f *frame) apply(ctx context.Context, step *Step, run *runState, in []*valu
 	case promql.Filter:
 		v = run.filter(in[0], op.Matchers, op.Labels)
 	case promql.Slice:
-		v.result = f.slice(op.Window, in[0].result.(prom.Matrix))
+		v.result = f.slice(op.Window, run.where(in[0], op.Matchers).result.(prom.Matrix))
 	case promql.Evaluate:
 		v.result, err = f.overValues(ctx, op.Expr, in)
 	case promql.Verbatim:

@@ -32,6 +32,14 @@ func (r *relabeller) apply(i int, from labels.Labels, change func(labels.Labels)
 	return row.to, row.kept
 }
 
+// where keeps the rows that the matchers match.
+func (run *runState) where(in *value, matchers promql.Selector) *value {
+	if len(matchers) == 0 {
+		return in
+	}
+	return new(run.filter(in, matchers, promql.Grouping{Without: true}))
+}
+
 // filter keeps and projects the rows of a vector, a range vector or states.
 func (run *runState) filter(in *value, matchers promql.Selector, keep promql.Grouping) value {
 	change := func(set labels.Labels) (labels.Labels, bool) {

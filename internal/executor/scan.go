@@ -53,8 +53,9 @@ func (f *frame) scan(op *promql.Scan, run *runState, in *samples) (parser.Value,
 	for _, s := range run.series {
 		f.scratch = f.raw.decode(f.scratch[:0], s.chunks, after, from)
 		f.scratch = f.raw.decode(f.scratch, s.chunks, to, until)
-		if points := slices.DeleteFunc(f.scratch, isStale); len(points) > 0 {
-			rows = append(rows, prom.Series{Metric: s.labels, Floats: slices.Clone(points)})
+		points, histograms := slices.DeleteFunc(f.scratch, isStale), histogramsIn(s.histograms, after, until)
+		if len(points)+len(histograms) > 0 {
+			rows = append(rows, prom.Series{Metric: s.labels, Floats: slices.Clone(points), Histograms: histograms})
 		}
 	}
 	return rows, nil
@@ -65,11 +66,22 @@ func (f *frame) lastSamples(series []rawSeries, after, until int64) prom.Vector 
 	for _, s := range series {
 		begun := sort.Search(len(s.chunks), func(i int) bool { return s.chunks[i].first > until })
 		f.scratch = f.raw.decode(f.scratch[:0], s.chunks[max(begun-1, 0):begun], after, until)
-		if n := len(f.scratch); n > 0 && !isStale(f.scratch[n-1]) {
-			rows = append(rows, prom.Sample{Metric: s.labels, T: f.At, F: f.scratch[n-1].F})
+		last := prom.FPoint{T: after}
+		if n := len(f.scratch); n > 0 {
+			last = f.scratch[n-1]
+		}
+		if later := histogramsIn(s.histograms, last.T, until); len(later) > 0 {
+			rows = append(rows, prom.Sample{Metric: s.labels, T: f.At, H: later[len(later)-1].H})
+		} else if last.T > after && !isStale(last) {
+			rows = append(rows, prom.Sample{Metric: s.labels, T: f.At, F: last.F})
 		}
 	}
 	return rows
+}
+
+func histogramsIn(points []prom.HPoint, after, until int64) []prom.HPoint {
+	points = points[sort.Search(len(points), func(i int) bool { return points[i].T > after }):]
+	return points[:sort.Search(len(points), func(i int) bool { return points[i].T > until })]
 }
 
 func isStale(p prom.FPoint) bool { return stale.IsStaleNaN(p.F) }
@@ -78,7 +90,8 @@ func (f *frame) slice(w promql.Window, in prom.Matrix) prom.Matrix {
 	after, until := f.bounds(w)
 	rows := make(prom.Matrix, 0, len(in))
 	for _, s := range in {
-		if s.Floats = memstore.Between(s.Floats, after, until); len(s.Floats) > 0 {
+		s.Floats, s.Histograms = memstore.Between(s.Floats, after, until), histogramsIn(s.Histograms, after, until)
+		if len(s.Floats)+len(s.Histograms) > 0 {
 			rows = append(rows, s)
 		}
 	}

@@ -42,8 +42,10 @@ func (w *workload) populate(count int, seed uint64) {
 			if len(r.metrics) == 0 {
 				continue
 			}
-			for _, t := range shared[key] {
-				p.addTarget(r, t)
+			for i, t := range shared[key] {
+				if i == 0 || !r.alone {
+					p.addTarget(r, t)
+				}
 			}
 			for _, name := range slices.Sorted(maps.Keys(r.matchers)) {
 				for _, matcher := range r.matchers[name] {

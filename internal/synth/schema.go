@@ -93,10 +93,12 @@ func (w *workload) keyJoin(n *parser.BinaryExpr) {
 		singles = append(singles, many)
 	}
 	for _, side := range singles {
+		var reads []*read
 		free := slices.Clone(match.MatchingLabels)
 		parser.Inspect(side, func(node parser.Node, _ []parser.Node) error {
 			if selector, ok := node.(*parser.VectorSelector); ok && w.bySelect[selector] != nil {
 				r := w.bySelect[selector]
+				reads = append(reads, r)
 				free = slices.DeleteFunc(free, func(name string) bool { return r.matchers[name] != nil })
 				for _, m := range r.metrics {
 					m.joined = m.joined || r.under == nil || r.under.PositionRange().Start < side.PositionRange().Start
@@ -105,6 +107,9 @@ func (w *workload) keyJoin(n *parser.BinaryExpr) {
 			return nil
 		})
 		finer := slices.ContainsFunc(w.output(side).sorted(), func(name string) bool { return !slices.Contains(match.MatchingLabels, name) })
+		for _, r := range reads {
+			r.alone = r.alone || match.On && finer && len(free) == 0
+		}
 		if match.On && finer && len(free) > 0 && !slices.ContainsFunc(free, func(name string) bool { return w.unique[name] }) {
 			// The label least grouped on, so that most groups keep several series.
 			w.unique[slices.MinFunc(free, func(a, b string) int { return w.grouped[a] - w.grouped[b] })] = true

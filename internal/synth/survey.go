@@ -51,6 +51,8 @@ type read struct {
 	matchers map[string][]*labels.Matcher
 	// under is the nearest aggregation above the selector, if any.
 	under *parser.AggregateExpr
+	// alone is set if the matchers fix every key of a join that needs one series.
+	alone bool
 	// The selector reads back over reach from each of ends, in milliseconds.
 	ends  []int64
 	reach int64

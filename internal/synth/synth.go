@@ -46,6 +46,8 @@ type Metric struct {
 	// SampleInterval defaults to 15s.
 	SampleInterval time.Duration
 	NonNegative    bool
+	// NativeHistograms makes most series native histograms, and leaves some floats.
+	NativeHistograms bool
 }
 
 // DefaultSeries is the default of [Options.Series].
@@ -82,7 +84,11 @@ func Generate(ctx context.Context, queries []Query, opts Options) (*memstore.Sto
 			if err := ctx.Err(); err != nil {
 				return nil, err
 			}
-			store.Put(story.tell(m, set, times))
+			series := story.tell(m, set, times)
+			if m.NativeHistograms && mix(opts.Seed, hashOf(set.String()))%4 > 0 {
+				series = m.asHistograms(series)
+			}
+			store.Put(series)
 		}
 	}
 	return store, nil

@@ -83,7 +83,7 @@ func outcome(t *testing.T, expr string, allowed memo.Accuracy, plan tree, keep t
 	q := &query{Query: &memo.Query{Schedule: memo.Schedule{Interval: time.Minute}}, text: expr, tree: parsed, allowed: allowed}
 	var program executor.Program
 	program.Roots = []memo.RunID{plan.appendTo(&program, keep)}
-	w := promql.Workload{Metrics: map[string]promql.Metric{"size": {NonNegative: true}}}
+	w := promql.Workload{Metrics: map[string]promql.Metric{"size": {NonNegative: true}, "native": {NativeHistograms: true}}}
 	require.NoError(t, run(t.Context(), w, []*query{q}, program, Options{Series: series}))
 	if f, ok := q.mismatch(allowed.Delta); ok {
 		return "wrong: " + f.detail
@@ -96,7 +96,6 @@ func outcome(t *testing.T, expr string, allowed memo.Accuracy, plan tree, keep t
 
 const day = 24 * time.Hour
 
-// Sums over native histograms cannot be planted, as the executor has only floats.
 func TestEachWrongRewriteIsCaughtAndItsRightTwinIsNot(t *testing.T) {
 	five, ten, earlier := minutes(5, 0), minutes(10, 0), minutes(5, 5)
 	pinned := promql.Window{Range: 5 * time.Minute, Anchor: promql.AtTimestamp, Timestamp: firstRequest.Add(time.Hour).UnixMilli()}
@@ -143,6 +142,12 @@ func TestEachWrongRewriteIsCaughtAndItsRightTwinIsNot(t *testing.T) {
 		{"states of two metrics", `sum(rate(a[5m])) + sum(rate(b[5m]))`,
 			eval(`sum($0) + sum($1)`, counter("rate", "a", five), counter("rate", "b", five)),
 			eval(`sum($0)`, counter("rate", `{__name__=~"a|b"}`, five))},
+		{"a staged sum of histograms and floats", `sum by (job) (native{zone=~"a|b"})`,
+			eval(`sum by (job) ($0)`, instant(`native{zone=~"a|b"}`)),
+			regroup("sum", by("job"), eval(`sum by (job, zone) ($0)`, instant(`native{zone=~"a|b"}`)))},
+		{"a state over histograms", `rate(native[5m])`,
+			eval(`rate($0[5m])`, scan("native", five)),
+			chained("rate", "native", five)},
 		{"without on a projection", `sum without (code) (m{job="a"})`,
 			eval(`sum without (code) ($0)`, instant(`m{job="a"}`)),
 			eval(`sum without (code) ($0)`, node(promql.Project{Labels: by("code", "job")}, instant(`m{job="a"}`)))},

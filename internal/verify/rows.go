@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/prometheus/prometheus/model/histogram"
 	"github.com/prometheus/prometheus/model/labels"
 	prom "github.com/prometheus/prometheus/promql"
 	"github.com/prometheus/prometheus/promql/parser"
@@ -41,16 +42,38 @@ func rowsOf(v parser.Value) (all rows) {
 		all = rows{{labels: labels.FromStrings("string", v.V)}}
 	case prom.Vector:
 		for _, s := range v {
-			all = append(all, row{labels: s.Metric, value: s.F})
+			if s.H != nil {
+				all = appendHistogram(all, s.Metric, 0, s.H)
+			} else {
+				all = append(all, row{labels: s.Metric, value: s.F})
+			}
 		}
 	case prom.Matrix:
 		for _, s := range v {
 			for _, p := range s.Floats {
 				all = append(all, row{s.Metric, p.T, p.F})
 			}
+			for _, p := range s.Histograms {
+				all = appendHistogram(all, s.Metric, p.T, p.H)
+			}
 		}
 	}
 	slices.SortFunc(all, compareRows)
+	return all
+}
+
+// appendHistogram adds a row for the count, the sum and each bucket in use.
+func appendHistogram(all rows, set labels.Labels, time int64, h *histogram.FloatHistogram) rows {
+	add := func(part string, value float64) {
+		all = append(all, row{labels.NewBuilder(set).Set("__histogram__", part).Labels(), time, value})
+	}
+	add("count", h.Count)
+	add("sum", h.Sum)
+	for buckets := h.AllBucketIterator(); buckets.Next(); {
+		if b := buckets.At(); b.Count != 0 {
+			add(fmt.Sprintf("%g to %g", b.Lower, b.Upper), b.Count)
+		}
+	}
 	return all
 }
 

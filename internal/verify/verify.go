@@ -79,7 +79,10 @@ func newQueries(w promql.Workload, p *promql.Problem, plan memo.Plan) ([]*query,
 func run(ctx context.Context, w promql.Workload, queries []*query, program executor.Program, opts Options) error {
 	metric := func(name string) synth.Metric {
 		m := w.Metrics[name]
-		return synth.Metric{SampleInterval: cmp.Or(m.SampleInterval, w.Defaults.SampleInterval, promql.DefaultSampleInterval), NonNegative: m.NonNegative}
+		return synth.Metric{
+			SampleInterval: cmp.Or(m.SampleInterval, w.Defaults.SampleInterval, promql.DefaultSampleInterval),
+			NonNegative:    m.NonNegative, NativeHistograms: m.NativeHistograms,
+		}
 	}
 	agenda := newAgenda(queries, metric, opts.Seed)
 	readers := make([]synth.Query, len(queries))
