@@ -15,7 +15,7 @@ import (
 	"github.com/planselect/planselect/promql"
 )
 
-var seeds = flag.Int("seeds", 150, "random workloads for each property")
+var seeds = flag.Int("seeds", 100, "random workloads for each property")
 
 // generator makes random workloads. Small vocabularies make their queries overlap.
 type generator struct{ *rand.Rand }

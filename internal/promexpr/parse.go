@@ -12,23 +12,39 @@ import (
 
 // Limits on one expression.
 const (
-	MaxBytes = 64 << 10
-	MaxDepth = 1000
+	maxBytes  = 64 << 10
+	maxTokens = 10_000
+	maxDepth  = 1000
 )
 
 // Parse parses an expression, with experimental functions and modifiers allowed.
 func Parse(text string) (parser.Expr, error) {
-	if len(text) > MaxBytes {
-		return nil, fmt.Errorf("the expression has %d bytes, over the limit of %d", len(text), MaxBytes)
+	if len(text) > maxBytes {
+		return nil, fmt.Errorf("the expression has %d bytes, over the limit of %d", len(text), maxBytes)
+	}
+	// The parser's type check takes time quadratic in the depth, which only the
+	// number of tokens bounds beforehand.
+	if len(text) > maxTokens && countTokens(text) > maxTokens {
+		return nil, fmt.Errorf("the expression has more than %d tokens", maxTokens)
 	}
 	expr, err := parser.NewParser(parser.Options{EnableExperimentalFunctions: true, EnableBinopFillModifiers: true}).ParseExpr(text)
 	if err != nil {
 		return nil, err
 	}
-	if deeperThan(expr, MaxDepth) {
-		return nil, fmt.Errorf("the expression nests more than %d deep", MaxDepth)
+	if deeperThan(expr, maxDepth) {
+		return nil, fmt.Errorf("the expression nests more than %d deep", maxDepth)
 	}
 	return expr, nil
+}
+
+func countTokens(text string) int {
+	lexer := parser.Lex(text)
+	for count := 0; ; count++ {
+		var item parser.Item
+		if lexer.NextItem(&item); item.Typ == parser.EOF || item.Typ == parser.ERROR {
+			return count
+		}
+	}
 }
 
 func deeperThan(node parser.Node, depth int) bool {
