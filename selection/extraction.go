@@ -32,27 +32,18 @@ func (j *job) isExtraction() bool {
 }
 
 func (j *job) extract(ctx context.Context) (answer, error) {
-	m, q := j.m, j.m.Query(0)
-	g := &extract.Graph{Classes: m.NumGroups(), Nodes: make([]extract.Node, m.NumCandidates()), Roots: []int32{int32(q.Root)}}
-	for id := range g.Nodes {
-		c := m.Candidate(memo.CandidateID(id))
-		g.Nodes[id] = extract.Node{Class: int32(c.Group), Cost: q.Schedule.Rate() * c.Cost, Children: make([]int32, len(c.Inputs))}
-		for i := range c.Inputs {
-			g.Nodes[id].Children[i] = int32(c.Inputs[i].Group)
-		}
-	}
 	o := extract.Options{HiGHS: j.library, Greedy: j.Solver == Greedy, Workers: j.Workers}
 	if j.Progress != nil {
 		o.Progress = func(cost, bound float64) { j.Progress(Progress{Parts: 1, Cost: cost, Bound: bound}) }
 	}
-	r, err := extract.Solve(ctx, g, o)
+	r, err := extract.Solve(ctx, extract.GraphOf(j.m), o)
 	if err != nil {
 		return answer{}, err
 	}
 	if r.Choice == nil {
-		return answer{}, unanswerable(m, 0)
+		return answer{}, unanswerable(j.m, 0)
 	}
-	return answer{plan: extractedPlan(m, r.Choice), objective: r.Objective, bound: r.Bound}, nil
+	return answer{plan: extractedPlan(j.m, r.Choice), objective: r.Objective, bound: r.Bound}, nil
 }
 
 // extractedPlan lists the chosen candidates, producers first. A broken choice

@@ -4,7 +4,8 @@
 // [Solve] shrinks the graph by exact reductions and splits it into parts. Each
 // part then goes through three stages, and leaves as soon as its bound meets
 // its best plan: local search with dual ascent, the linear relaxation with
-// landmark cuts, and the MIP. docs/egraphs.md explains the method.
+// landmark cuts, and the MIP. One idea, the zone of zone.go, gives the steps of
+// the ascent and the rows of both models. docs/egraphs.md explains the method.
 package extract
 
 import (
@@ -17,6 +18,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/planselect/planselect/internal/highs"
+	"github.com/planselect/planselect/memo"
 )
 
 // Node is one way to compute Class from the classes in Children.
@@ -32,6 +34,21 @@ type Graph struct {
 	Classes int
 	Nodes   []Node
 	Roots   []int32
+}
+
+// GraphOf reads a memo of one query as an e-graph: a class per group, and a node
+// per candidate. Whether anything is lost by that is for the caller to know.
+func GraphOf(m *memo.Memo) *Graph {
+	q := m.Query(0)
+	g := &Graph{Classes: m.NumGroups(), Nodes: make([]Node, m.NumCandidates()), Roots: []int32{int32(q.Root)}}
+	for id := range g.Nodes {
+		c := m.Candidate(memo.CandidateID(id))
+		g.Nodes[id] = Node{Class: int32(c.Group), Cost: q.Schedule.Rate() * c.Cost, Children: make([]int32, len(c.Inputs))}
+		for i := range c.Inputs {
+			g.Nodes[id].Children[i] = int32(c.Inputs[i].Group)
+		}
+	}
+	return g
 }
 
 // Options tunes [Solve].

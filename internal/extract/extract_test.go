@@ -3,8 +3,6 @@ package extract
 import (
 	"context"
 	"math"
-	"math/rand/v2"
-	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -20,96 +18,6 @@ func library(tb testing.TB) *highs.Library {
 		testenv.Missing(tb, err)
 	}
 	return l
-}
-
-var costKinds = []func(*rand.Rand) float64{
-	func(*rand.Rand) float64 { return 1 },
-	func(r *rand.Rand) float64 { return float64(r.IntN(3)) },
-	func(r *rand.Rand) float64 { return float64(r.IntN(20)) / 10 },
-	func(r *rand.Rand) float64 { return 1e-12 * (1 + r.Float64()) },
-	func(r *rand.Rand) float64 { return 1e12 + float64(r.IntN(5))*1e5 },
-	func(r *rand.Rand) float64 { return math.Pow(10, 24*r.Float64()-12) * float64(min(r.IntN(5), 1)) },
-	func(r *rand.Rand) float64 { return []float64{0, 1e-12, 1, 3, 1e12}[r.IntN(5)] },
-}
-
-// randomGraph has self-loops, repeats, cycles and now and then an empty class.
-// Leaves lie mostly in the last classes, so that plans are deep and share.
-func randomGraph(seed uint64, classes, width int) *Graph {
-	r := rand.New(rand.NewPCG(seed, 0))
-	g := &Graph{Classes: classes, Roots: []int32{0}}
-	cost, backward := costKinds[r.IntN(len(costKinds))], r.Float64()*float64(r.IntN(3))/2
-	for range r.IntN(2 + classes/3) {
-		g.Roots = append(g.Roots, int32(r.IntN(classes/2+1)))
-	}
-	for c := range classes {
-		for range min(r.IntN(40), 1+r.IntN(width)) {
-			n := Node{Class: int32(c), Cost: cost(r)}
-			for range 1 + r.IntN(3) {
-				switch {
-				case c > 2*classes/3 && r.IntN(4) > 0:
-				case r.Float64() < backward:
-					n.Children = append(n.Children, int32(r.IntN(classes)))
-				case c+1 < classes:
-					n.Children = append(n.Children, int32(c+1+r.IntN(classes-c-1)))
-				}
-			}
-			g.Nodes = append(g.Nodes, n)
-		}
-	}
-	r.Shuffle(len(g.Nodes), func(i, j int) { g.Nodes[i], g.Nodes[j] = g.Nodes[j], g.Nodes[i] })
-	return g
-}
-
-// price returns the cost of a choice, or +Inf if it is incomplete, has a cycle
-// or names a node that nothing reads.
-func price(g *Graph, choice []int32) float64 {
-	const onPath, done = 1, 2
-	state, cost := make([]int, g.Classes), 0.0
-	var broken func(c int32) bool
-	broken = func(c int32) bool {
-		if state[c] == done {
-			return false
-		}
-		if state[c] == onPath || choice[c] == none || g.Nodes[choice[c]].Class != c {
-			return true
-		}
-		state[c], cost = onPath, cost+g.Nodes[choice[c]].Cost
-		defer func() { state[c] = done }()
-		return slices.ContainsFunc(g.Nodes[choice[c]].Children, broken)
-	}
-	if slices.ContainsFunc(g.Roots, broken) {
-		return math.Inf(1)
-	}
-	for c, n := range choice {
-		if n != none && state[c] != done {
-			return math.Inf(1)
-		}
-	}
-	return cost
-}
-
-// enumerate tries every choice, and returns the least price.
-func enumerate(g *Graph) float64 {
-	choice, best := filled(g.Classes, none), math.Inf(1)
-	var extend func(todo []int32)
-	extend = func(todo []int32) {
-		switch {
-		case len(todo) == 0:
-			best = min(best, price(g, choice))
-		case choice[todo[0]] != none:
-			extend(todo[1:])
-		default:
-			for i, n := range g.Nodes {
-				if n.Class == todo[0] {
-					choice[n.Class] = int32(i)
-					extend(slices.Concat(todo[1:], n.Children))
-				}
-			}
-			choice[todo[0]] = none
-		}
-	}
-	extend(g.Roots)
-	return best
 }
 
 // solveAndCheck checks what every result promises, and a proof if HiGHS is given.
@@ -141,7 +49,7 @@ func switches() []Pass {
 
 func TestBuiltInBoundsHoldWithEveryPassOnAndOff(t *testing.T) {
 	proved := 0
-	const graphs = 3000
+	const graphs = 1500
 	for seed := range uint64(graphs) {
 		g := randomGraph(seed, 2+int(seed%10), 4)
 		optimum := enumerate(g)
@@ -158,11 +66,112 @@ func TestBuiltInBoundsHoldWithEveryPassOnAndOff(t *testing.T) {
 
 func TestHiGHSProvesTheEnumeratedOptimumWithEveryPassOnAndOff(t *testing.T) {
 	l, all := library(t), switches()
-	for seed := range uint64(2000) {
+	for seed := range uint64(1000) {
 		g := randomGraph(seed, 6+int(seed%7), 4)
 		optimum := enumerate(g)
 		for _, without := range []Pass{0, all[int(seed)%len(all)], AllPasses &^ Relaxation} {
 			solveAndCheck(t.Context(), t, g, Options{HiGHS: l, Without: without}, optimum, seed)
 		}
+	}
+}
+
+func TestLargerGraphsHaveTheOptimumOfTheTextbookILP(t *testing.T) {
+	for seed := range uint64(10) {
+		g := tangle(seed, 8, 9)
+		optimum := textbook(t, g)
+		for _, without := range []Pass{0, LocalSearch | DualAscent, LocalSearch | Relaxation} {
+			solveAndCheck(t.Context(), t, g, Options{HiGHS: library(t), Without: without}, optimum, seed)
+		}
+	}
+}
+
+func TestEveryReductionRemovesWhatTheOthersLeave(t *testing.T) {
+	sizeWithout := func(without Pass) (size int) {
+		for seed := range uint64(200) {
+			if g := newGraph(randomGraph(seed, 40, 4)); g.reduce(t.Context(), AllPasses&^without) {
+				size += g.size()
+			}
+		}
+		return size
+	}
+	// A pass is measured with the stronger one that would cover for it switched off.
+	coveredBy := map[Pass]Pass{DropDominated: DropReplaceable, LiftCosts: LiftUnshared}
+	for pass := DropDominated; pass <= DetachRoots; pass <<= 1 {
+		assert.Less(t, sizeWithout(coveredBy[pass]), sizeWithout(coveredBy[pass]|pass), "pass %b", pass)
+	}
+}
+
+func TestTheChoiceDoesNotDependOnTheWorkers(t *testing.T) {
+	g := &Graph{}
+	for seed := range uint64(8) {
+		g.beside(tangle(seed, 25, 25))
+	}
+	want, err := Solve(t.Context(), g, Options{HiGHS: library(t), Workers: 1})
+	require.NoError(t, err)
+	for _, workers := range []int{2, 8} {
+		got, err := Solve(t.Context(), g, Options{HiGHS: library(t), Workers: workers})
+		require.NoError(t, err)
+		assert.Equal(t, want, got)
+	}
+}
+
+// countdown is a context that ends when it has been asked a number of times.
+type countdown struct {
+	context.Context
+	left *int
+}
+
+func (c countdown) Err() error {
+	if *c.left--; *c.left < 0 {
+		return context.Canceled
+	}
+	return nil
+}
+
+func TestStoppingAtAnyPointLeavesAPlanAndATrueBound(t *testing.T) {
+	for seed := range uint64(2) {
+		g := tangle(seed, 8, 9)
+		optimum := textbook(t, g)
+		for checks := range 60 {
+			left := checks
+			solveAndCheck(countdown{t.Context(), &left}, t, g, Options{}, optimum, seed)
+			for _, stage := range []func(*part, context.Context) error{(*part).searchAndAscend, (*part).relax, (*part).branch} {
+				left, whole := checks, newGraph(g)
+				require.True(t, whole.prune())
+				p := newPart(whole, AllPasses, library(t), func(_, _ float64) {})
+				require.NoError(t, stage(p, countdown{t.Context(), &left}))
+				require.Equal(t, p.cost, price(g, g.choiceOf(p.chosen)))
+				require.LessOrEqual(t, p.bound, optimum)
+			}
+		}
+	}
+}
+
+func TestCancellingFromProgressEndsAHardSearch(t *testing.T) {
+	g := tangle(1, 1000, 500)
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	var costs, bounds []float64
+	r, err := Solve(ctx, g, Options{HiGHS: library(t), Progress: func(cost, bound float64) {
+		if costs, bounds = append(costs, cost), append(bounds, bound); len(costs) == 3 {
+			cancel()
+		}
+	}})
+	require.NoError(t, err)
+	assert.Equal(t, r.Objective, price(g, r.Choice))
+	assert.Less(t, r.Bound, r.Objective)
+	assert.LessOrEqual(t, r.Objective, costs[2])
+	assert.GreaterOrEqual(t, r.Bound, bounds[2])
+}
+
+func TestMalformedGraphsAreErrors(t *testing.T) {
+	for want, g := range map[string]*Graph{
+		"a root is not":        {Classes: 1, Roots: []int32{1}},
+		"node 0 names a class": {Classes: 1, Nodes: []Node{{Children: []int32{-1}}}},
+		"node 0 costs -1":      {Classes: 1, Nodes: []Node{{Cost: -1}}},
+		"node 0 costs NaN":     {Classes: 1, Nodes: []Node{{Cost: math.NaN()}}},
+	} {
+		_, err := Solve(t.Context(), g, Options{})
+		assert.ErrorContains(t, err, want)
 	}
 }

@@ -7,7 +7,7 @@ import (
 )
 
 // maxNeeds bounds the needs kept for a class. Any subset of them is sound.
-const maxNeeds = 128
+const maxNeeds = 32
 
 // needs holds, for each class, classes that lie at or below it in every plan.
 type needs struct {

@@ -142,14 +142,19 @@ func (r *reducer) lift(c int32) {
 	}
 }
 
-// maxNewEdges bounds what one bypass may add to the graph.
-const maxNewEdges = 32
+// A bypass may add maxNewEdges to the graph, and rewrite readers of up to
+// maxRewritten children. Both keep a sweep linear.
+const (
+	maxNewEdges  = 32
+	maxRewritten = 256
+)
 
 // bypass decides a class whose only node is free. Its readers read that node's
 // children instead.
 func (r *reducer) bypass(c int32) {
 	only, parents := &r.nodes[r.members[c][0]], r.live(&r.parents[c])
-	if len(r.members[c]) > 1 || only.cost > 0 || len(parents)*(len(only.children)-1) > maxNewEdges {
+	wide := func(p int32) bool { return len(r.nodes[p].children) > maxRewritten }
+	if len(r.members[c]) > 1 || only.cost > 0 || len(parents)*(len(only.children)-1) > maxNewEdges || slices.ContainsFunc(parents, wide) {
 		return
 	}
 	for _, p := range parents {

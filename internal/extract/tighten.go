@@ -16,8 +16,9 @@ type tightener struct {
 
 	allowed                 *set // of nodes
 	inside, reached, doomed *set // of classes
-	waiting                 []int32
-	trail                   []int32
+	// waiting counts the children of each node that are not reached.
+	waiting []int32
+	trail   []int32
 }
 
 func newTightener(g *graph, values, reduced []float64) *tightener {
@@ -32,9 +33,9 @@ func newTightener(g *graph, values, reduced []float64) *tightener {
 	return t
 }
 
-// tighten allows one node after another, unless the head could then be
-// computed. The nodes refused are the new entries, and none of them can be
-// spared. Of the nodes in use, only entries of z can be among them.
+// tighten allows one node after another, unless a class of z could then be
+// computed. The nodes refused are the new entries. Of the nodes in use, only
+// entries of z can be among them, so the new row is broken as much as the old.
 func (t *tightener) tighten(z zone) zone {
 	g := t.g
 	for _, s := range []*set{t.allowed, t.inside, t.reached, t.doomed} {
@@ -54,10 +55,15 @@ func (t *tightener) tighten(z zone) zone {
 			t.allowed.add(i)
 		}
 	}
+	return t.unreached(z.head())
+}
 
+// unreached grows a zone from head, until each of its entries has every child
+// reached, and so is a node that was refused.
+func (t *tightener) unreached(head int32) zone {
+	g, tight := t.g, zone{head}
 	t.inside.clear()
-	t.inside.add(z.head())
-	tight := zone{z.head()}
+	t.inside.add(head)
 	for i := 0; i < len(tight); i++ {
 		for _, n := range g.members[tight[i]] {
 			if children := g.nodes[n].children; t.waiting[n] > 0 && !t.inside.hasAny(children) {
@@ -71,7 +77,7 @@ func (t *tightener) tighten(z zone) zone {
 }
 
 // reach computes a class and all that the allowed nodes make of it. If that
-// includes the head it is undone, and the class is doomed from then on.
+// includes a doomed class it is undone, and the first is doomed too.
 func (t *tightener) reach(class int32) bool {
 	if t.doomed.has(class) {
 		return false

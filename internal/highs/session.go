@@ -147,7 +147,7 @@ func (s *Session) Solve(ctx context.Context, o Options) (Solution, error) {
 	case o.Start != nil && len(o.Start) != s.columns:
 		return nothing(), fmt.Errorf("highs: the start has %d values for %d columns", len(o.Start), s.columns)
 	case ctx.Err() != nil:
-		return nothing(), nil
+		return nothing(), nil //nolint:nilerr // the end of ctx is the status Stopped
 	}
 	o.Start = slices.Clone(o.Start) // the run may outlive this call
 	var (
