@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 
+	"github.com/planselect/planselect/internal/model"
 	"github.com/planselect/planselect/internal/rungraph"
 )
 
@@ -17,7 +18,7 @@ func (m *Model) WriteLP(w io.Writer) error {
 	for c, cost := range p.Cost {
 		m.writeTerm(out, c, cost, c)
 	}
-	fmt.Fprint(out, "\nSubject To\n")
+	fmt.Fprintf(out, "\nSubject To\n %s: %s = 1\n", constantRow, m.columnName(int(model.One)))
 	for r := range p.RowFamily {
 		fmt.Fprintf(out, " %s:", m.rowName(r))
 		for i := p.RowStart[r]; i < p.RowStart[r+1]; i++ {
@@ -44,6 +45,10 @@ func (m *Model) WriteLP(w io.Writer) error {
 	fmt.Fprint(out, "End\n")
 	return out.Flush()
 }
+
+// constantRow repeats the bounds of the constant column, so that a model with
+// no choice left still has a row. Some solvers need one.
+const constantRow = "constant"
 
 // termsPerLine keeps lines within the 255 characters that some readers allow.
 const termsPerLine = 5

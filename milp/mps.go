@@ -4,13 +4,15 @@ import (
 	"bufio"
 	"fmt"
 	"io"
+
+	"github.com/planselect/planselect/internal/model"
 )
 
 // WriteMPS writes the model in free MPS format, with the names of [Model.WriteLP].
 func (m *Model) WriteMPS(w io.Writer) error {
 	out, p := bufio.NewWriter(w), m.program
 	m.writeLegend(out, "*")
-	fmt.Fprint(out, "NAME planselect\nROWS\n N cost\n")
+	fmt.Fprintf(out, "NAME planselect\nROWS\n N cost\n E %s\n", constantRow)
 	type entry struct{ row, at int32 }
 	byColumn := make([][]entry, len(p.Cost))
 	for r := range p.RowFamily {
@@ -23,7 +25,7 @@ func (m *Model) WriteMPS(w io.Writer) error {
 			byColumn[p.Index[i]] = append(byColumn[p.Index[i]], entry{int32(r), i})
 		}
 	}
-	fmt.Fprint(out, "COLUMNS\n")
+	fmt.Fprintf(out, "COLUMNS\n %s %s 1\n", m.columnName(int(model.One)), constantRow)
 	for c, entries := range byColumn {
 		name := m.columnName(c)
 		fmt.Fprintf(out, " %s cost %v\n", name, p.Cost[c])
@@ -31,7 +33,7 @@ func (m *Model) WriteMPS(w io.Writer) error {
 			fmt.Fprintf(out, " %s %s %v\n", name, m.rowName(int(e.row)), p.Value[e.at])
 		}
 	}
-	fmt.Fprint(out, "RHS\n")
+	fmt.Fprintf(out, "RHS\n rhs %s 1\n", constantRow)
 	for r, limit := range p.RowUpper {
 		if limit != 0 {
 			fmt.Fprintf(out, " rhs %s %v\n", m.rowName(r), limit)

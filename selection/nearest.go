@@ -82,6 +82,15 @@ func shortened(v float64) float64 {
 	return short
 }
 
+// roundedUp keeps three significant digits, and so still works as a bound.
+func roundedUp(d time.Duration) time.Duration {
+	unit := time.Duration(1)
+	for d/unit >= 1000 {
+		unit *= 10
+	}
+	return (d + unit - 1).Truncate(unit)
+}
+
 func describe(m *memo.Memo, d Demand, alone bool) string {
 	withOthers := " with the other demands"
 	if alone {
@@ -107,7 +116,7 @@ func describe(m *memo.Memo, d Demand, alone bool) string {
 	case d.Kind == Required:
 		text = "must use " + candidate
 	case d.Kind == MaxLatency && d.Nearest > 0:
-		fastest := time.Duration(math.Round(d.Nearest * float64(time.Second)))
+		fastest := roundedUp(time.Duration(math.Round(d.Nearest * float64(time.Second))))
 		text = fmt.Sprintf("the fastest plan%s takes %v, over max_latency %v", withOthers, fastest, q.MaxLatency)
 	case d.Kind == MaxLatency:
 		text = fmt.Sprintf("max_latency is %v", q.MaxLatency)

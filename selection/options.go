@@ -32,7 +32,7 @@ type Solver uint8
 const (
 	// Auto uses HiGHS if it is installed, and is Builtin otherwise.
 	Auto Solver = iota
-	// Builtin stops at the plan of a local search and the bound of dual ascent.
+	// Builtin stops at the best plan and bound that it finds without HiGHS.
 	Builtin
 	// Greedy stops at the first plan, with no search. It is a baseline.
 	Greedy

@@ -10,10 +10,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/planselect/planselect/internal/highs"
 	"github.com/planselect/planselect/internal/memotest"
 	"github.com/planselect/planselect/internal/reduce"
-	"github.com/planselect/planselect/internal/testenv"
+	"github.com/planselect/planselect/internal/testenv/highsenv"
 	"github.com/planselect/planselect/memo"
 	"github.com/planselect/planselect/milp"
 )
@@ -21,13 +20,6 @@ import (
 var firstSeed = flag.Uint64("seed", 0, "the first seed of the random memos")
 
 const enumerationLimit = 4000
-
-func needHiGHS(tb testing.TB) {
-	tb.Helper()
-	if _, err := highs.Load(); err != nil {
-		testenv.Missing(tb, err)
-	}
-}
 
 // sample is a random memo with its optimum by enumeration, +Inf if it has none.
 type sample struct {
@@ -80,7 +72,7 @@ func (s sample) requireProved(t *testing.T, o Options, off reduce.Off) Result {
 }
 
 func TestBothModelsAgreeWithEnumeration(t *testing.T) {
-	needHiGHS(t)
+	highsenv.Library(t)
 	t.Parallel()
 	seen := map[string]int{}
 	eachSample(t, 1, func(s sample) {
@@ -150,7 +142,7 @@ func TestTheBuiltinSolverBracketsTheOptimum(t *testing.T) {
 }
 
 func TestEveryReductionKeepsTheOptimum(t *testing.T) {
-	needHiGHS(t)
+	highsenv.Library(t)
 	t.Parallel()
 	eachSample(t, 4, func(s sample) {
 		if math.IsInf(s.optimum, 1) {
@@ -165,7 +157,7 @@ func TestEveryReductionKeepsTheOptimum(t *testing.T) {
 }
 
 func TestARequiredCandidateGivesTheCheapestPlanThatUsesIt(t *testing.T) {
-	needHiGHS(t)
+	highsenv.Library(t)
 	t.Parallel()
 	eachSample(t, 3, func(s sample) {
 		use := Use{Query: memo.QueryID(int(s.seed) % s.m.NumQueries()), Candidate: memo.CandidateID(int(s.seed/3) % s.m.NumCandidates())}

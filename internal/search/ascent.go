@@ -19,30 +19,19 @@ type dual struct {
 	g        *rungraph.Graph
 	reach    [][]rungraph.NodeID
 	bound    float64
-	residual weights
+	residual rungraph.Weights
 
 	depth   []float64         // by node: the residual cost of its dearest path
 	slot    []rungraph.SlotID // by node: the slot that this path takes
 	arrival []float64         // by node: its distance from the root
 }
 
-func newDual(g *rungraph.Graph, reach [][]rungraph.NodeID) *dual {
+func newDual(g *rungraph.Graph, reach [][]rungraph.NodeID, residual rungraph.Weights) *dual {
 	n := len(g.Nodes)
 	return &dual{
-		g: g, reach: reach, residual: costsOf(g),
+		g: g, reach: reach, residual: residual,
 		depth: make([]float64, n), slot: make([]rungraph.SlotID, n), arrival: make([]float64, n),
 	}
-}
-
-func costsOf(g *rungraph.Graph) weights {
-	w := weights{node: make([]float64, len(g.Nodes)), edge: make([]float64, len(g.Edges))}
-	for v := range g.Nodes {
-		w.node[v] = g.Nodes[v].Cost
-	}
-	for e := range g.Edges {
-		w.edge[e] = g.Edges[e].Cost
-	}
-	return w
 }
 
 // Roots take turns, and take only a fraction of what they could in the first
@@ -102,7 +91,7 @@ func (d *dual) measure(r *rungraph.Root, nodes []rungraph.NodeID) {
 			}
 		}
 		was := d.depth[v]
-		d.depth[v], d.slot[v] = d.residual.node[v]+deepest, slot
+		d.depth[v], d.slot[v] = d.residual.Node[v]+deepest, slot
 		return d.depth[v] < was
 	})
 }
@@ -110,7 +99,7 @@ func (d *dual) measure(r *rungraph.Root, nodes []rungraph.NodeID) {
 func (d *dual) slotDepth(s rungraph.SlotID) float64 {
 	least := math.Inf(1)
 	for e := d.g.Slots[s].First; e < d.g.Slots[s].End; e++ {
-		if depth := d.residual.edge[e] + d.depth[d.g.Edges[e].To]; depth < least {
+		if depth := d.residual.Edge[e] + d.depth[d.g.Edges[e].To]; depth < least {
 			least = depth
 		}
 	}
@@ -126,12 +115,12 @@ func (d *dual) charge(root rungraph.NodeID, nodes []rungraph.NodeID, amount floa
 	}
 	d.arrival[root] = 0
 	g.TopDown(nodes, func(v rungraph.NodeID) (changed bool) {
-		departure := d.arrival[v] + d.residual.node[v]
+		departure := d.arrival[v] + d.residual.Node[v]
 		if departure >= amount || d.slot[v] == rungraph.None {
 			return false
 		}
 		for e := g.Slots[d.slot[v]].First; e < g.Slots[d.slot[v]].End; e++ {
-			if to, at := g.Edges[e].To, departure+d.residual.edge[e]; at < d.arrival[to] && !math.IsInf(d.depth[to], 1) {
+			if to, at := g.Edges[e].To, departure+d.residual.Edge[e]; at < d.arrival[to] && !math.IsInf(d.depth[to], 1) {
 				d.arrival[to], changed = at, true
 			}
 		}
@@ -141,14 +130,14 @@ func (d *dual) charge(root rungraph.NodeID, nodes []rungraph.NodeID, amount floa
 		if d.arrival[v] >= amount {
 			continue
 		}
-		departure := d.arrival[v] + d.residual.node[v]
-		d.residual.node[v] = max(0, departure-amount)
+		departure := d.arrival[v] + d.residual.Node[v]
+		d.residual.Node[v] = max(0, departure-amount)
 		if departure >= amount || d.slot[v] == rungraph.None {
 			continue
 		}
 		for e := g.Slots[d.slot[v]].First; e < g.Slots[d.slot[v]].End; e++ {
 			if to := g.Edges[e].To; d.arrival[to] > departure && !math.IsInf(d.depth[to], 1) {
-				d.residual.edge[e] = max(0, departure+d.residual.edge[e]-d.arrival[to])
+				d.residual.Edge[e] = max(0, departure+d.residual.Edge[e]-d.arrival[to])
 			}
 		}
 	}
@@ -156,42 +145,14 @@ func (d *dual) charge(root rungraph.NodeID, nodes []rungraph.NodeID, amount floa
 
 // guide returns the residuals as costs to plan by, with ties going to what is
 // really cheaper.
-func (d *dual) guide() *weights {
-	w := costsOf(d.g)
+func (d *dual) guide() *rungraph.Weights {
+	w := d.g.Costs()
 	const tieBreak = 1e-3
-	for v := range w.node {
-		w.node[v] = d.residual.node[v] + tieBreak*w.node[v]
+	for v := range w.Node {
+		w.Node[v] = d.residual.Node[v] + tieBreak*w.Node[v]
 	}
-	for e := range w.edge {
-		w.edge[e] = d.residual.edge[e] + tieBreak*w.edge[e]
+	for e := range w.Edge {
+		w.Edge[e] = d.residual.Edge[e] + tieBreak*w.Edge[e]
 	}
 	return &w
-}
-
-// tooDear marks the edges that no plan of at most a given cost holds: the bound
-// plus the residuals of the cheapest path through the edge is more than that.
-func (d *dual) tooDear(cost float64) []bool {
-	g, all := d.g, d.g.AllNodes()
-	slack := cost*(1+proofTolerance) - d.bound
-	d.measure(nil, all)
-	for v := range d.arrival {
-		d.arrival[v] = math.Inf(1)
-	}
-	for _, r := range g.Roots {
-		d.arrival[r.Node] = 0
-	}
-	dropped := make([]bool, len(g.Edges))
-	g.TopDown(all, func(v rungraph.NodeID) (changed bool) {
-		for _, s := range g.SlotsOf(v) {
-			for e := s.First; e < s.End; e++ {
-				to, at := g.Edges[e].To, d.arrival[v]+d.residual.node[v]+d.residual.edge[e]
-				dropped[e] = at+d.depth[to] > slack
-				if at < d.arrival[to] {
-					d.arrival[to], changed = at, true
-				}
-			}
-		}
-		return changed
-	})
-	return dropped
 }

@@ -34,7 +34,7 @@ func anyNode(rungraph.NodeID) bool { return true }
 // construct plans the roots in turn, each at the least cost given those before
 // it. A root whose plan in the hint is whole and valid keeps it. It returns nil
 // if it finds no valid plan, which proves nothing.
-func (p *planner) construct(hint rungraph.Choice, guide *weights) rungraph.Choice {
+func (p *planner) construct(hint rungraph.Choice, guide *rungraph.Weights) rungraph.Choice {
 	p.base = policy{guide: guide, banned: rungraph.None}
 	defer func() { p.base.guide = nil }()
 	order := make([]int, len(p.g.Roots))

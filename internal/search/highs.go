@@ -72,7 +72,7 @@ func (p *part) take(m *model.Model, values []float64) bool {
 }
 
 func (p *part) solvePlain(ctx context.Context) error {
-	if ctx.Err() != nil || p.Effort == AnyPlan && p.best.Found() {
+	if p.Effort == AnyPlan && p.best.Found() {
 		return nil
 	}
 	m, ok := write(ctx, p.g, model.Plain)
@@ -99,12 +99,14 @@ func (p *part) solveWithFlows(ctx context.Context) error {
 		if p.done(ctx) {
 			return nil
 		}
-		p.planBy(ctx, p.relaxationGuide(m, lp.Values), func(v rungraph.NodeID) bool { return lp.Values[m.X[v]] > 0 })
+		use := byColumn(p.g, m, func(c model.Column) float64 { return lp.Values[c] })
+		p.round(use)
+		p.polish(ctx, func(v rungraph.NodeID) bool { return use.Node[v] > 0 })
 		if p.done(ctx) {
 			return nil
 		}
 		if p.trusts(s, lp.Objective) {
-			if rest := p.shrunk(p.pricedOut(m, s, lp)); rest != nil {
+			if rest := p.shrunk(p.pricedOut(m, s, lp), littleLess); rest != nil {
 				return p.searchWithin(ctx, rest)
 			}
 		}
@@ -114,6 +116,9 @@ func (p *part) solveWithFlows(ctx context.Context) error {
 
 // write builds a model, but does not wait for it once ctx has ended.
 func write(ctx context.Context, g *rungraph.Graph, build func(*rungraph.Graph) *model.Model) (*model.Model, bool) {
+	if ctx.Err() != nil {
+		return nil, false
+	}
 	built := make(chan *model.Model, 1)
 	go func() { built <- build(g) }()
 	select {
@@ -124,44 +129,32 @@ func write(ctx context.Context, g *rungraph.Graph, build func(*rungraph.Graph) *
 	}
 }
 
-// relaxationGuide discounts each node and edge by its value in the relaxation.
-func (p *part) relaxationGuide(m *model.Model, values []float64) *weights {
-	w := costsOf(p.g)
-	const floor = 1e-3
-	for v := range w.node {
-		w.node[v] *= max(1-values[m.X[v]], floor)
+// byColumn gives each node and edge the figure of its column, readers first.
+func byColumn(g *rungraph.Graph, m *model.Model, figure func(model.Column) float64) rungraph.Weights {
+	w := g.NewWeights()
+	for v := range rungraph.NodeID(len(g.Nodes)) {
+		w.Node[v] = figure(m.X[v])
+		for _, slot := range g.SlotsOf(v) {
+			for e := slot.First; e < slot.End; e++ {
+				w.Edge[e] = figure(m.Y[e])
+			}
+		}
 	}
-	for e := range w.edge {
-		w.edge[e] *= max(1-values[m.Y[e]], floor)
-	}
-	return &w
+	return w
 }
 
 // pricedOut marks the edges that the relaxation's reduced costs rule out.
 func (p *part) pricedOut(m *model.Model, s *scaled, lp highs.Solution) []bool {
-	d := newDual(p.g, nil)
-	d.bound = lp.Objective * s.unit
 	// Nodes and edges can have one column, whose reduced cost counts once.
 	counted := make([]bool, len(m.Cost))
-	residual := func(c model.Column) float64 {
+	residual := byColumn(p.g, m, func(c model.Column) float64 {
 		if counted[c] || c == model.One {
 			return 0
 		}
 		counted[c] = true
 		return max(lp.ReducedCosts[c], 0) * s.unit
-	}
-	for e := range p.g.Edges {
-		d.residual.edge[e] = 0
-	}
-	for v := range rungraph.NodeID(len(p.g.Nodes)) {
-		d.residual.node[v] = residual(m.X[v])
-		for _, slot := range p.g.SlotsOf(v) {
-			for e := slot.First; e < slot.End; e++ {
-				d.residual.edge[e] = residual(m.Y[e])
-			}
-		}
-	}
-	return d.tooDear(p.best.Cost * (1 + solverSlack))
+	})
+	return tooDear(p.g, lp.Objective*s.unit, residual, p.best.Cost*(1+solverSlack))
 }
 
 // solveMIP solves until HiGHS's answer stands up: its plan passes the check, at

@@ -62,59 +62,40 @@ func (p *part) search(ctx context.Context) error {
 	case p.done(ctx):
 		return nil
 	}
-	d := newDual(p.g, p.planner.reach)
-	d.ascend(ctx)
-	if p.raise(d.bound); p.done(ctx) {
-		return nil
+	tighten := p.shareCosts
+	if p.g.Cyclic {
+		tighten = p.ascend
 	}
-	p.planBy(ctx, d.guide(), func(v rungraph.NodeID) bool { return d.residual.node[v] == 0 })
-	if p.done(ctx) {
+	switch rest := tighten(ctx); {
+	case p.done(ctx):
 		return nil
-	}
-	if rest := p.shrunk(d.tooDear(p.best.Cost)); rest != nil {
+	case rest != nil:
 		return p.searchWithin(ctx, rest)
-	}
-	if p.HiGHS == nil {
+	case p.HiGHS == nil:
 		return nil
 	}
 	return p.solveWithFlows(ctx)
 }
 
-// planBy constructs a plan under a guide, and improves the best plan so far.
-func (p *part) planBy(ctx context.Context, guide *weights, promising func(rungraph.NodeID) bool) {
-	p.offer(p.planner.construct(nil, guide))
-	if p.done(ctx) || !p.best.Found() {
-		return
-	}
-	if p.planner.construct(p.g.ChoiceOf(p.best.Edges), nil) != nil {
+// polish improves the best plan so far by local search.
+func (p *part) polish(ctx context.Context, promising func(rungraph.NodeID) bool) {
+	if !p.done(ctx) && p.best.Found() && p.planner.construct(p.g.ChoiceOf(p.best.Edges), nil) != nil {
 		p.offer(p.planner.improve(ctx, promising))
 	}
 }
 
-// shrunk returns the graph less the dropped edges, if it is enough smaller to
-// be worth a search of its own.
-func (p *part) shrunk(dropped []bool) *rungraph.Graph {
-	if !p.Off.Runs(reduce.ReducedCost) || !slices.Contains(dropped, true) {
-		return nil
+// round constructs a plan with each node and edge discounted by its use in a
+// relaxation.
+func (p *part) round(use rungraph.Weights) {
+	const floor = 1e-3
+	w := p.g.Costs()
+	for v := range w.Node {
+		w.Node[v] *= max(1-use.Node[v], floor)
 	}
-	if rest := p.g.Without(dropped); rest != nil && len(rest.Edges) <= len(p.g.Edges)*9/10 {
-		return rest
+	for e := range w.Edge {
+		w.Edge[e] *= max(1-use.Edge[e], floor)
 	}
-	return nil
-}
-
-// searchWithin searches a subgraph that holds every plan cheaper than the best.
-func (p *part) searchWithin(ctx context.Context, rest *rungraph.Graph) error {
-	p.planner = nil
-	outer := p.best
-	inner, err := p.solve(ctx, rest, outer.Edges, func(now Progress) {
-		p.report(Outcome{Cost: min(outer.Cost, now.Cost), Bound: max(outer.Bound, min(outer.Cost, now.Bound))})
-	})
-	if inner.Cost < p.best.Cost {
-		p.best.Edges, p.best.Cost = inner.Edges, inner.Cost
-	}
-	p.raise(inner.Bound)
-	return err
+	p.offer(p.planner.construct(nil, &w))
 }
 
 func combine(parts []*part, errs []error) (Outcome, error) {

@@ -11,7 +11,7 @@ import (
 // policy says how a route is priced, and what it must avoid.
 type policy struct {
 	// guide, if set, replaces the graph's costs.
-	guide *weights
+	guide *rungraph.Weights
 	// perByte and perNanosecond price the constraints into the cost.
 	perByte, perNanosecond float64
 	// minParts admits the approximate runs that fit this many shares.
@@ -20,9 +20,6 @@ type policy struct {
 	cautious bool
 	banned   rungraph.NodeID
 }
-
-// weights are costs for each node and edge.
-type weights struct{ node, edge []float64 }
 
 // A mode is what the path down to a node asks of it.
 type mode uint8
@@ -127,7 +124,7 @@ func (r *router) improve(m mode, v rungraph.NodeID) bool {
 	if !open {
 		total += r.policy.perByte * n.Held
 		if r.policy.guide != nil {
-			total += r.policy.guide.node[v]
+			total += r.policy.guide.Node[v]
 		} else {
 			total += n.Cost
 		}
@@ -177,7 +174,7 @@ func (r *router) cheapest(m mode, s rungraph.SlotID, open bool) (rungraph.EdgeID
 		switch {
 		case open:
 		case r.policy.guide != nil:
-			value += r.policy.guide.edge[e]
+			value += r.policy.guide.Edge[e]
 		default:
 			value += edge.Cost
 		}
