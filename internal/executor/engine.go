@@ -93,6 +93,7 @@ func (f *frame) subquery(ctx context.Context, op *promql.Subquery, input memo.Ru
 	for at := (floorDiv(after, step) + 1) * step; at <= until; at += step {
 		done := map[memo.RunID]*value{}
 		inner := frame{Executor: f.Executor, Point: Point{at, f.Start, f.End}, shared: done, private: done}
+		inner.pinned = f.isFixed(op.Window)
 		v, err := inner.eval(ctx, input)
 		if err != nil {
 			return nil, err

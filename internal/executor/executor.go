@@ -87,6 +87,8 @@ type frame struct {
 	*Executor
 	Point
 	shared, private map[memo.RunID]*value
+	// pinned is set inside a subquery at a fixed time.
+	pinned bool
 }
 
 func (f *frame) eval(ctx context.Context, id memo.RunID) (*value, error) {

@@ -35,6 +35,11 @@ func (p Point) bounds(w promql.Window) (after, until int64) {
 	return until - w.Range.Milliseconds(), until
 }
 
+// isFixed reports whether a window stays where it is as time goes on.
+func (f *frame) isFixed(w promql.Window) bool {
+	return w.Anchor == promql.AtTimestamp || w.Anchor == promql.AtEvaluation && f.pinned
+}
+
 // Pin writes the request's times for "@ start()" and "@ end()", so that an
 // instant query gives what the request gives at this point.
 func (p Point) Pin(expr string) (string, error) {

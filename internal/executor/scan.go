@@ -25,7 +25,7 @@ func (s *samples) and(more promql.Selector) []*labels.Matcher { return slices.Co
 func (f *frame) scan(op *promql.Scan, run *runState, in *samples) (parser.Value, error) {
 	after, until := f.bounds(op.Window)
 	// No keep can hold a fixed time for ever, so the plan does not try.
-	if op.Window.Anchor != promql.AtTimestamp {
+	if !f.isFixed(op.Window) {
 		if err := f.checkKept(after, in.keep); err != nil {
 			return nil, err
 		}

@@ -73,9 +73,9 @@ func (f *frame) newState(op *promql.Collect, group labels.Labels) (s state, err 
 	s.labels = group
 	switch op.Family {
 	case promql.HashSet, promql.HyperLogLog:
-		s.distinct, err = summary.NewDistinct(op.Family, op.Size)
+		s.distinct, err = summary.NewDistinct(op.Family, op.Size, f.coin.Uint64())
 	case promql.CountMin:
-		s.heavy, err = summary.NewCountMin(op.Size)
+		s.heavy, err = summary.NewCountMin(op.Size, f.coin.Uint64())
 	default:
 		var newValues func() summary.Values
 		if newValues, err = summary.NewValues(op.Family, op.Size, f.coin); err == nil {

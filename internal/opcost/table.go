@@ -69,7 +69,7 @@ const (
 	FinalizeSketch = 2200.0
 	// FinalizeBucket is paid for each bucket of a DDSketch.
 	FinalizeBucket = 35.0
-	// SketchByte clears and reads one register of a HyperLogLog.
+	// SketchByte reads one register of a HyperLogLog.
 	SketchByte = 3.9
 )
 

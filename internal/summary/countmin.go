@@ -18,19 +18,20 @@ import (
 // the items whose estimates are largest. Weights must not be negative.
 type CountMin struct {
 	size  promql.Size
+	salt  uint64
 	cells []float64
 	// unbounded sums each item's NaNs and infinities, which would spoil a cell.
 	unbounded map[uint64]float64
 	top       leaders
 }
 
-// NewCountMin returns an empty sketch.
-func NewCountMin(size promql.Size) (*CountMin, error) {
+// NewCountMin returns an empty sketch. The salt picks its hash functions.
+func NewCountMin(size promql.Size, salt uint64) (*CountMin, error) {
 	if size.Width < 1 || size.Depth < 1 || size.Heap < 1 {
 		return nil, fmt.Errorf("a Count-Min sketch cannot be %d wide and %d deep with a heap of %d", size.Width, size.Depth, size.Heap)
 	}
 	return &CountMin{
-		size: size, cells: make([]float64, size.Width*size.Depth),
+		size: size, salt: salt, cells: make([]float64, size.Width*size.Depth),
 		unbounded: map[uint64]float64{}, top: leaders{position: map[uint64]int{}},
 	}, nil
 }
@@ -55,7 +56,7 @@ func (s *CountMin) Add(item labels.Labels, weight float64) {
 
 // update adds weight to an item's cells, and returns its estimate.
 func (s *CountMin) update(hash uint64, weight float64) float64 {
-	columns, least := rand.NewPCG(hash, 0), math.Inf(1)
+	columns, least := rand.NewPCG(hash, s.salt), math.Inf(1)
 	for row := range s.size.Depth {
 		cell := &s.cells[row*s.size.Width+int(columns.Uint64()%uint64(s.size.Width))]
 		*cell += weight

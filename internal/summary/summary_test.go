@@ -108,7 +108,7 @@ func TestDDSketchesOfTwoAccuraciesMergeWithinTheCoarser(t *testing.T) {
 }
 
 func TestCountMinFindsHeavyItemsAndNeverUnderestimates(t *testing.T) {
-	sketch, err := summary.NewCountMin(promql.Size{Width: 272, Depth: 5, Heap: 2})
+	sketch, err := summary.NewCountMin(promql.Size{Width: 272, Depth: 5, Heap: 2}, 1)
 	require.NoError(t, err)
 	item := func(i int) labels.Labels { return labels.FromStrings("id", strconv.Itoa(i)) }
 	sketch.Add(item(-1), math.NaN())
@@ -124,13 +124,32 @@ func TestCountMinFindsHeavyItemsAndNeverUnderestimates(t *testing.T) {
 	}
 }
 
+func TestHyperLogLogMeetsItsErrorAtEveryCount(t *testing.T) {
+	// The planner's size for this ε at δ = 0.01.
+	const registers, epsilon, trials = 256, 0.2, 400
+	for _, n := range []int{1, 4, 9, 33, 100, 300, 2000} {
+		misses := 0
+		for salt := range uint64(trials) {
+			sketch, err := summary.NewDistinct(promql.HyperLogLog, promql.Size{Registers: registers}, salt)
+			require.NoError(t, err)
+			for i := range n {
+				sketch.Insert([]byte(strconv.Itoa(i)))
+			}
+			if math.Abs(float64(sketch.Estimate())/float64(n)-1) > epsilon {
+				misses++
+			}
+		}
+		require.LessOrEqual(t, misses, trials/100, "%d items", n)
+	}
+}
+
 func TestImpossibleSizesAreErrors(t *testing.T) {
 	for _, family := range []promql.Family{promql.KLL, promql.DDSketch, promql.CountMin} {
 		_, err := summary.NewValues(family, promql.Size{}, nil)
 		require.Error(t, err)
 	}
-	_, err := summary.NewDistinct(promql.HyperLogLog, promql.Size{Registers: 1 << 30})
+	_, err := summary.NewDistinct(promql.HyperLogLog, promql.Size{Registers: 1 << 30}, 1)
 	require.ErrorContains(t, err, "registers")
-	_, err = summary.NewCountMin(promql.Size{})
+	_, err = summary.NewCountMin(promql.Size{}, 1)
 	require.Error(t, err)
 }

@@ -85,6 +85,11 @@ func TestEverySketchMeetsItsTargetAtThePlannersSize(t *testing.T) {
 	}
 }
 
+func TestAFixedTimeOutlivesAnyKeep(t *testing.T) {
+	w := workloadOf(memo.Accuracy{}, `rate(m[5m] @ 1735680000)`, `max_over_time(sum(m)[10m:1m] @ 1735680000)`)
+	require.Equal(t, 2, agreeing(t, w, "", 0).Checked)
+}
+
 func TestAJoinOnLabelsThatMatchersFixIsChecked(t *testing.T) {
 	require.Equal(t, 1, agreeing(t, workloadOf(memo.Accuracy{}, `a{id="x"} / on (id) group_left b{id="x"}`), "", 0).Checked)
 }

@@ -136,9 +136,9 @@ func (t *table) measureCollectors() {
 	row := t.set("CollectRow", "row given to its group's state", t.perRow(collect(promql.Max, promql.Size{})))
 	t.set("UpdateHashSet", "item added to a hash set", t.perRow(collect(promql.HashSet, promql.Size{}))-row)
 	t.set("UpdateHyperLogLog", "item added to a HyperLogLog", t.perRow(collect(promql.HyperLogLog, promql.Size{Registers: 256}))-row)
-	const registers = 1 << 16
-	t.set("SketchByte", "register of a HyperLogLog cleared and read",
-		t.time(node(promql.Finalize{}, collect(promql.HyperLogLog, promql.Size{Registers: registers})), 2)/float64(dimensions[0].values*registers))
+	const registers = 1 << 13
+	t.set("SketchByte", "register of a HyperLogLog read",
+		t.time(node(promql.Finalize{}, collect(promql.HyperLogLog, promql.Size{Registers: registers})), 1)/float64(dimensions[0].values*registers))
 	const shallow, deep = 5, 45
 	countMin := func(depth int) float64 {
 		return t.perRow(collect(promql.CountMin, promql.Size{Width: 272, Depth: depth, Heap: 10})) - row
