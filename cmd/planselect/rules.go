@@ -8,6 +8,7 @@ import (
 
 	"github.com/prometheus/common/model"
 
+	"github.com/planselect/planselect/internal/human"
 	"github.com/planselect/planselect/internal/input"
 	"github.com/planselect/planselect/internal/progress"
 	"github.com/planselect/planselect/internal/recording"
@@ -25,7 +26,7 @@ type rulesCmd struct {
 	WarmUp       bool           `help:"Add the new rules, but leave their readers as they are."`
 
 	MaxNewSeries int           `default:"10000" help:"The most series that added rules may record. 0 only reuses existing rules."`
-	SeriesPrice  float64       `default:"5" help:"The samples per second that a new series must save."`
+	SeriesPrice  float64       `default:"10" help:"The samples per second that a new series must save."`
 	MinSaving    float64       `default:"10" help:"The samples per second that each replaced expression must save."`
 	TimeLimit    time.Duration `default:"60s" help:"End each search after this long, with the best choice so far. 0 is no limit."`
 }
@@ -60,7 +61,7 @@ func (c *rulesCmd) Run(ctx context.Context, std streams) error {
 		return err
 	}
 	for _, note := range in.Notes {
-		std.warnOf([]string{note.String()})
+		std.warn("%s", human.Line(note.String()))
 	}
 	result, err := c.plan(ctx, in, std)
 	if err != nil {

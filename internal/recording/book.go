@@ -198,7 +198,7 @@ func (b *book) addedSeries() float64 {
 	for _, g := range b.groups {
 		for _, r := range g.rules {
 			if r.term != nil && isAdded(r.record) {
-				total += b.estimate.of(r.term).Series
+				total += b.estimate.series(r.term)
 			}
 		}
 	}

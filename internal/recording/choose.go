@@ -68,7 +68,7 @@ func (r *round) buildMemo() (*memo.Memo, error) {
 	}
 	most := 0.0
 	for _, p := range r.proposed {
-		most += p.rows.Series
+		most += m.estimate.series(p.root.Term)
 	}
 	if most > r.room {
 		m.LimitHeldBytes(r.room)
@@ -153,7 +153,7 @@ func (m *modeller) record(p *producer) memo.GroupID {
 		c := m.evaluate(p.root)
 		c.Group, c.Op = id, "record"
 		c.Placement.Materialization = memo.Kept
-		c.Storage = memo.Storage{BytesPerSecond: p.rows.Series, Price: m.SeriesPrice}
+		c.Storage = memo.Storage{BytesPerSecond: m.estimate.series(p.root.Term), Price: m.SeriesPrice}
 		m.Add(c)
 	}
 	return id

@@ -2,6 +2,7 @@ package recording
 
 import (
 	"cmp"
+	"math"
 	"slices"
 	"time"
 
@@ -34,6 +35,11 @@ type recorder struct {
 	group *group
 }
 
+// excludedBy reports whether the labels that the rule sets fail a matcher.
+func (r recorder) excludedBy(matchers []*labels.Matcher) bool {
+	return slices.ContainsFunc(matchers, func(m *labels.Matcher) bool { return r.labels.Has(m.Name) && !m.Matches(r.labels.Get(m.Name)) })
+}
+
 // estimator sizes terms from a workload's statistics. The size of a recorded
 // metric follows from its rules.
 type estimator struct {
@@ -58,16 +64,26 @@ func newEstimator(w *promql.Workload, groups []*group) *estimator {
 			}
 		}
 	}
-	// In a cycle of rules, sizes depend on where one starts.
+	// In a cycle of rules, sizes depend on where one starts. That must not move
+	// as rules are added.
 	for _, g := range groups {
 		for _, r := range g.rules {
-			if r.term != nil {
-				e.of(r.term)
+			if r.term != nil && !isAdded(r.record) {
+				e.result(r)
 			}
 		}
 	}
 	return e
 }
+
+func (e *estimator) result(r *rule) size {
+	e.open[r] = true
+	defer delete(e.open, r)
+	return e.of(r.term)
+}
+
+// series returns how many series a rule with that term records.
+func (e *estimator) series(t *term.Term) float64 { return math.Ceil(e.of(t).Series) }
 
 func (e *estimator) of(t *term.Term) size {
 	s, known := e.sizes[t.Text]
@@ -114,13 +130,10 @@ func (e *estimator) selection(metric string, matchers []*labels.Matcher) size {
 func (e *estimator) recorded(metric string, matchers []*labels.Matcher) (size, bool) {
 	total := size{Set: cardinality.Set{Labels: map[string]float64{}}}
 	for _, r := range e.recorders[metric] {
-		excluded := func(m *labels.Matcher) bool { return r.labels.Has(m.Name) && !m.Matches(r.labels.Get(m.Name)) }
-		if r.term == nil || e.open[r.rule] || slices.ContainsFunc(matchers, excluded) {
+		if r.term == nil || e.open[r.rule] || r.excludedBy(matchers) {
 			continue
 		}
-		e.open[r.rule] = true
-		rows := e.of(r.term).Select(matchers)
-		delete(e.open, r.rule)
+		rows := e.result(r.rule).Select(matchers)
 		total.Series += rows.Series
 		// Groups come fastest first.
 		total.interval = cmp.Or(total.interval, r.group.every)

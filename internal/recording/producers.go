@@ -2,6 +2,7 @@ package recording
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/prometheus/common/model"
 	"github.com/prometheus/prometheus/model/labels"
@@ -89,8 +90,7 @@ func (r *round) offerNew(at *site, text string) bool {
 }
 
 func (r *round) newProducer(at spot, t *term.Term) *producer {
-	rows := r.estimate.of(t).Set
-	if rows.Series > r.room {
+	if r.estimate.series(t) > r.room {
 		return nil
 	}
 	name, ok := r.names.name(r.groups[at.group], t)
@@ -98,7 +98,7 @@ func (r *round) newProducer(at spot, t *term.Term) *producer {
 		return nil
 	}
 	text, t := layOut(t)
-	p := &producer{expression: r.dissect(at, text, t, term.Place{}), name: name, view: term.ViewOf(t), rows: rows}
+	p := &producer{expression: r.dissect(at, text, t, term.Place{}), name: name, view: term.ViewOf(t), rows: r.estimate.of(t).Set}
 	p.proposed = true
 	r.proposed = append(r.proposed, p)
 	return p
@@ -106,7 +106,7 @@ func (r *round) newProducer(at spot, t *term.Term) *producer {
 
 // layOut breaks a long term into lines, and returns the term of that text.
 func layOut(t *term.Term) (string, *term.Term) {
-	text := parser.Prettify(t.Expr)
+	text := strings.TrimSpace(parser.Prettify(t.Expr))
 	if laid, err := term.Parse(text); err == nil && laid.Text == t.Text {
 		return text, laid
 	}

@@ -45,7 +45,10 @@ var regroupers = map[parser.ItemType]parser.ItemType{
 // replaceable reports whether a site may be read whole from a producer.
 func (r *round) replaceable(s *site) bool {
 	// The producer might be staged, and the other side of a difference not.
-	return !s.place.Ordered && (!s.place.Brittle || !r.hasLongWindow(s.Term))
+	if s.place.Ordered || s.place.Brittle && r.StageFrom > 0 && r.longWindows(s.Term) > 0 {
+		return false
+	}
+	return !s.estimates
 }
 
 func (r *round) findReads(x *expression) {

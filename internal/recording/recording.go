@@ -32,7 +32,7 @@ type Options struct {
 }
 
 // DefaultOptions allows only changes that give the same result.
-func DefaultOptions() Options { return Options{MaxNewSeries: 10_000, SeriesPrice: 5, MinSaving: 10} }
+func DefaultOptions() Options { return Options{MaxNewSeries: 10_000, SeriesPrice: 10, MinSaving: 10} }
 
 // Result is the new rule files, and what changed in them.
 type Result struct {
@@ -83,7 +83,7 @@ func improve(ctx context.Context, b *book, o Options) (*book, findings, error) {
 			return nil, found, err
 		}
 		nextCost := next.cost(o)
-		if !(nextCost < cost) {
+		if nextCost >= cost || next.addedSeries() > max(float64(o.MaxNewSeries), b.addedSeries()) {
 			return b, found, nil
 		}
 		b, cost = next, nextCost

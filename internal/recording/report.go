@@ -2,10 +2,8 @@ package recording
 
 import (
 	"cmp"
-	"math"
 	"slices"
 	"strings"
-	"time"
 )
 
 // Report says what changed, and what that saves. Figures are estimates, and
@@ -68,7 +66,7 @@ func newReport(before, after *book, found findings, o Options) Report {
 	if len(found.unproved) > 0 {
 		report.Status = "feasible"
 	}
-	uses, effects := after.uses(), map[*rule]Effect{}
+	ties := newTies(after)
 	for i, g := range after.groups {
 		// A round keeps the order of groups and of rules.
 		old := before.groups[i].rules
@@ -76,11 +74,11 @@ func newReport(before, after *book, found findings, o Options) Report {
 			samples := after.samples(g, r)
 			report.SamplesAfter += samples
 			if r.source == nil {
-				use, series := uses[r.record], math.Ceil(after.estimate.of(r.term).Series)
+				series := after.estimate.series(r.term)
 				report.NewSeries += series
 				report.NewRules = append(report.NewRules, NewRule{
 					Record: r.record, Source: g.file.Path, Group: g.Name, Expr: r.text,
-					Series: series, Samples: samples, Readers: use.readers, WarmUpSeconds: use.history.Seconds(),
+					Series: series, Samples: samples, Readers: len(ties.readers[r]), WarmUpSeconds: ties.warmUp(r).Seconds(),
 				})
 				continue
 			}
@@ -88,7 +86,7 @@ func newReport(before, after *book, found findings, o Options) Report {
 			report.Rules, report.SamplesBefore, old = report.Rules+1, report.SamplesBefore+was, old[1:]
 			if r.changed() {
 				report.Changes = append(report.Changes, Change{
-					Name: r.source.Name(), Source: r.source.Position().String(), Group: g.Name, Effect: after.effectOf(r, effects),
+					Name: r.source.Name(), Source: r.source.Position().String(), Group: g.Name, Effect: ties.effect(r),
 					SamplesBefore: was, SamplesAfter: samples, Old: strings.TrimSpace(r.source.Expr.Text()), New: strings.TrimSpace(r.text),
 				})
 			}
@@ -100,63 +98,6 @@ func newReport(before, after *book, found findings, o Options) Report {
 	for _, skip := range after.skipped {
 		report.Skipped = append(report.Skipped, Skip(skip))
 	}
-	report.Warnings = report.warnings(before, found, o)
+	report.Warnings = report.warnings(before, ties.longestWait(), found, o)
 	return report
-}
-
-// use is how a recorded name is read.
-type use struct {
-	readers int
-	// history is how long the name must have been recorded.
-	history time.Duration
-}
-
-func (b *book) uses() map[string]use {
-	uses := map[string]use{}
-	for _, g := range b.groups {
-		for _, r := range g.rules {
-			if len(r.reads) == 0 {
-				continue
-			}
-			needs := map[string]time.Duration{}
-			for t := range r.term.All() {
-				need := t.Range()
-				if writers := b.estimate.recorders[t.Metric()]; len(writers) > 0 && writers[0].group != g {
-					need = max(need, writers[0].group.every)
-				}
-				needs[t.Metric()] = max(needs[t.Metric()], need)
-			}
-			for name, need := range needs {
-				uses[name] = use{uses[name].readers + 1, max(uses[name].history, need)}
-			}
-		}
-	}
-	// A new rule is no readier than the new rules that it reads, which precede it.
-	for _, g := range b.groups {
-		for _, r := range g.rules {
-			if own := uses[r.record]; r.source == nil && len(r.reads) > 0 {
-				inherited := time.Duration(0)
-				for t := range r.term.All() {
-					if r.effect != Same || isAdded(t.Metric()) {
-						inherited = max(inherited, uses[t.Metric()].history)
-					}
-				}
-				uses[r.record] = use{own.readers, max(own.history, inherited)}
-			}
-		}
-	}
-	return uses
-}
-
-// effectOf includes the effects of the rules that r was made to read.
-func (b *book) effectOf(r *rule, known map[*rule]Effect) Effect {
-	if _, done := known[r]; !done {
-		known[r] = r.effect
-		for _, name := range r.reads {
-			for _, writer := range b.estimate.recorders[name] {
-				known[r] = max(known[r], b.effectOf(writer.rule, known))
-			}
-		}
-	}
-	return known[r]
 }

@@ -22,7 +22,8 @@ type round struct {
 	proposed []*producer
 	// equal indexes producers by their text, and related by their family.
 	equal, related map[key][]*producer
-	clocks         map[int]*producer
+	// oldClocks and newClocks hold each group's clock, existing and proposed.
+	oldClocks, newClocks map[int]*producer
 }
 
 // spot is a rule's position: the indexes of its group, and of it in that group.
@@ -53,6 +54,9 @@ type site struct {
 	// epoch is the last earlier rule of the group that writes what the term
 	// reads, or unwritten. Equal terms of one group and epoch have equal values.
 	epoch int
+	// estimates is set if the term holds a staged window. Those stay where they
+	// are, so that a rule shows what it estimates and how long it must wait.
+	estimates bool
 	// stage is set if the term is the short window of another site.
 	stage *stage
 	reads []*read
@@ -81,7 +85,8 @@ func (r *round) keys(s *site, text string) []key {
 func newRound(ctx context.Context, b *book, o Options) (*round, error) {
 	r := &round{
 		book: b, Options: o, survey: newSurvey(b), names: newNamer(b), room: max(float64(o.MaxNewSeries)-b.addedSeries(), 0),
-		equal: map[key][]*producer{}, related: map[key][]*producer{}, clocks: map[int]*producer{},
+		equal: map[key][]*producer{}, related: map[key][]*producer{},
+		oldClocks: map[int]*producer{}, newClocks: map[int]*producer{},
 	}
 	for i, g := range b.groups {
 		if err := ctx.Err(); err != nil {
@@ -117,6 +122,9 @@ func (r *round) addGroup(index int) {
 		}
 		x := r.dissect(spot{index, i}, rule.text, rule.term, top)
 		r.offerExisting(rule, x)
+		if isAdded(rule.record) && rule.term.Text == clockExpr && r.oldClocks[index] == nil {
+			r.oldClocks[index] = &producer{expression: x, name: rule.record}
+		}
 		if !rule.pinned {
 			r.findStages(x)
 			r.readers = append(r.readers, x)
@@ -134,6 +142,7 @@ func (r *round) addSite(x *expression, parent *site, t *term.Term, place term.Pl
 	s := &site{Term: t, in: x, parent: parent, place: place, epoch: unwritten}
 	if t.Selector() != nil {
 		s.epoch = r.groups[x.at.group].lastWriter(t, x.at.rule)
+		s.estimates = t.Range() > 0 && isAdded(t.Metric())
 	} else if t.Selectors > 0 && t.Recordable() && !place.Sealed {
 		s.view = term.ViewOf(t)
 		x.sites = append(x.sites, s)
@@ -141,6 +150,7 @@ func (r *round) addSite(x *expression, parent *site, t *term.Term, place term.Pl
 	for i, arg := range t.Args {
 		part := r.addSite(x, s, arg, place.Below(t, i))
 		s.parts, s.epoch = append(s.parts, part), max(s.epoch, part.epoch)
+		s.estimates = s.estimates || part.estimates
 	}
 	if t.Operator() == "info" {
 		// It reads a metric that need not be written in it.

@@ -55,10 +55,6 @@ func (r *round) isLongWindow(t *term.Term) bool {
 	return r.StageFrom > 0 && known && t.Args[0].Range() >= r.StageFrom && !isAdded(t.Args[0].Metric())
 }
 
-func (r *round) hasLongWindow(t *term.Term) bool {
-	return r.StageFrom > 0 && r.longWindows(t) > 0
-}
-
 func (r *round) longWindows(t *term.Term) int {
 	n := 0
 	for part := range t.All() {
@@ -116,8 +112,8 @@ func (r *round) stageOf(call *site) *site {
 // errors tend to, and a constant would depend on the server's interval.
 func (r *round) staged(s *site, found *read) *read {
 	st, p := s.stage, found.from[0]
-	if !p.proposed {
-		// It would have a longer history than the clock.
+	if !isAdded(p.name) {
+		// Its history could be longer than any clock's.
 		return nil
 	}
 	points := float64(st.window) / float64(r.groups[p.at.group].every)
@@ -126,7 +122,7 @@ func (r *round) staged(s *site, found *read) *read {
 	if st.scale == nil {
 		found.Text = st.short + "(" + found.Text + window + ")"
 	} else {
-		clock := r.clock(p.at)
+		clock := r.clock(p, s.in)
 		if clock == nil {
 			return nil
 		}
@@ -142,14 +138,23 @@ func (r *round) staged(s *site, found *read) *read {
 	return found
 }
 
-// clock returns the group's rule that records a 1 at each evaluation, or nil.
-func (r *round) clock(at spot) *producer {
-	if _, tried := r.clocks[at.group]; !tried {
-		if one, err := term.Parse("vector(1)"); err == nil {
-			r.clocks[at.group] = r.newProducer(at, one)
+// clockExpr records a 1 at each evaluation of its group.
+const clockExpr = "vector(1)"
+
+// clock returns a clock that starts with p and runs in time for x, or nil.
+func (r *round) clock(p *producer, x *expression) *producer {
+	if !p.proposed {
+		if clock := r.oldClocks[p.at.group]; clock != nil && r.precedes(clock, x) {
+			return clock
+		}
+		return nil
+	}
+	if _, tried := r.newClocks[p.at.group]; !tried {
+		if one, err := term.Parse(clockExpr); err == nil {
+			r.newClocks[p.at.group] = r.newProducer(p.at, one)
 		}
 	}
-	return r.clocks[at.group]
+	return r.newClocks[p.at.group]
 }
 
 // canStage reports whether every long window of x has an estimate.

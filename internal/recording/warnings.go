@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/planselect/planselect/internal/human"
 	"github.com/planselect/planselect/promql"
@@ -18,7 +19,7 @@ const (
 		"staged on 5m rates read 45 times fewer samples and matched within 0.1% on healthy data, but read 33% low 2.5 minutes into an outage."
 )
 
-func (r *Report) warnings(before *book, found findings, o Options) []string {
+func (r *Report) warnings(before *book, wait time.Duration, found findings, o Options) []string {
 	warnings := []string{}
 	add := func(applies bool, format string, args ...any) {
 		if applies {
@@ -28,17 +29,13 @@ func (r *Report) warnings(before *book, found findings, o Options) []string {
 	has := func(e Effect) bool {
 		return slices.ContainsFunc(r.Changes, func(c Change) bool { return c.Effect == e })
 	}
-	longest := 0.0
-	for _, added := range r.NewRules {
-		longest = max(longest, added.WarmUpSeconds)
-	}
 	add(len(r.Changes) > 0, "%s", warnOfFailure)
 	add(has(Delayed) || has(Approximate) && o.AcrossGroups, "%s", warnOfDelay)
 	add(has(Approximate), "%s", warnOfStaging)
-	add(has(Approximate) && !o.WarmUp, "The new rules must run for up to %s before their readers can switch. Until then a staged window "+
-		"covers only the time since they started, so deploy the output of --warm-up first.", human.Duration(longest))
+	add(has(Approximate) && !o.WarmUp, "The added rules must have run for up to %s before their readers switch. Until then a staged window "+
+		"covers only the time since they started, so deploy the output of --warm-up first.", human.Duration(wait.Seconds()))
 	add(o.WarmUp && len(r.Changes) > 0, "Only the new rules were written. To switch their readers once they have run for %s, "+
-		"repeat the command on the same input without --warm-up.", human.Duration(longest))
+		"repeat the command without --warm-up.", human.Duration(wait.Seconds()))
 	for _, selector := range found.watchers {
 		add(true, "Some rules were not added, because the selector %s could match their series.", human.Clip(selector, 100))
 	}
