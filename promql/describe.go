@@ -7,6 +7,8 @@ import (
 	"time"
 
 	"github.com/prometheus/common/model"
+
+	"github.com/planselect/planselect/internal/promexpr"
 )
 
 // String returns text such as "source m".
@@ -146,7 +148,7 @@ func labelList(names []string) string {
 	written := make([]string, len(names))
 	for i, name := range names {
 		written[i] = name
-		if !model.LegacyValidation.IsValidLabelName(name) {
+		if !model.LegacyValidation.IsValidLabelName(name) || !promexpr.IsIdentifier(name) {
 			written[i] = strconv.Quote(name)
 		}
 	}

@@ -31,7 +31,9 @@ func (g Grouping) clause() string {
 }
 
 func newGrouping(names []string, without bool) Grouping {
-	return Grouping{Labels: slices.Compact(slices.Sorted(slices.Values(names))), Without: without}
+	names = append([]string(nil), names...)
+	slices.Sort(names)
+	return Grouping{Labels: slices.Compact(names), Without: without}
 }
 
 func allLabels() Grouping { return Grouping{Without: true} }

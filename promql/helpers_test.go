@@ -11,6 +11,7 @@ import (
 	"gonum.org/v1/gonum/graph/simple"
 	"gonum.org/v1/gonum/graph/topo"
 
+	"github.com/planselect/planselect/internal/promexpr"
 	"github.com/planselect/planselect/internal/testenv"
 	"github.com/planselect/planselect/memo"
 	"github.com/planselect/planselect/promql"
@@ -60,6 +61,7 @@ func requireWellFormed(t testing.TB, m *memo.Memo) {
 	groups := simple.NewDirectedGraph()
 	for id := range memo.CandidateID(m.NumCandidates()) {
 		c := m.Candidate(id)
+		requireParses(t, c.Payload.(promql.Payload).Operator)
 		for _, in := range c.Inputs {
 			require.NotEqual(t, c.Group, in.Group, "%s reads its own group", c.Op)
 			groups.SetEdge(simple.Edge{F: simple.Node(c.Group), T: simple.Node(in.Group)})
@@ -67,6 +69,19 @@ func requireWellFormed(t testing.TB, m *memo.Memo) {
 	}
 	_, err := topo.Sort(groups)
 	require.NoError(t, err, "the groups have a cycle")
+}
+
+func requireParses(t testing.TB, op promql.Operator) {
+	var err error
+	switch op := op.(type) {
+	case promql.Evaluate:
+		_, err = promexpr.Parse(op.Expr)
+	case promql.Verbatim:
+		_, err = promexpr.Parse(op.Expr)
+	}
+	if err != nil {
+		t.Fatalf("%v: %v", op, err)
+	}
 }
 
 // solve returns the proved optimum.

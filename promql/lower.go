@@ -104,7 +104,7 @@ func (l lowering) lower(expr parser.Expr, f frame) operand {
 		in := l.node(e.Expr, f.inside(s))
 		return operand{node: l.intern(node{
 			name: in.operandName(true) + s.suffix(), typ: e.Type(), frame: f, operator: s, inputs: []*node{in},
-		})}
+		}, s.String())}
 	case *parser.Call:
 		return l.apply(form{class: call, name: e.Func.Name}, e.Type(), f, l.lowerAll(f, e.Args...)...)
 	case *parser.AggregateExpr:

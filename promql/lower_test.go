@@ -86,6 +86,7 @@ func TestEveryKindOfExpressionGetsAPlan(t *testing.T) {
 	for _, expr := range []string{
 		`1`, `"text"`, `-m`, `time() - 1`, `vector(1) or m`, `m[5m]`, `m[5m:]`, `vector(1)[5m:1m]`, `scalar(m)`,
 		`{job="a"}`, `{__name__=~"a|b"}`, `{"dotted.name", "a label"="ü"}`, `sum by ("a label") (m)`,
+		`absent({__name__="inf"})`, `absent({"on"})`, `sum by ("nan", "without", "a:b") (m)`,
 		`count_values("v", m)`, `limitk(2, m)`, `limit_ratio(0.5, m)`, `topk(scalar(m), m)`, `topk(NaN, m)`, `topk(1e30, m)`,
 		`quantile(2, m)`, `quantile_over_time(NaN, m[5m])`, `quantile(scalar(m), vector(1))`, `stddev without (a) (m)`,
 		`rate(m[5m] smoothed)`, `m smoothed`, `rate(m[1ms])`, `rate(m[10y])`, `rate(m[5m] @ end() offset -1h)`,

@@ -3,10 +3,11 @@ package promql
 import (
 	"crypto/sha256"
 	"encoding/hex"
-	"fmt"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
+	"unicode/utf8"
 
 	"github.com/prometheus/prometheus/promql/parser"
 
@@ -105,25 +106,22 @@ func (f form) fill(operand func(i int) string) string {
 	return text.String()
 }
 
-// intern returns the one node equal to n.
-func (p *planner) intern(n node) *node {
-	identity := fmt.Appendf(nil, "%T %q %q", n.operator, n.identity(), n.frame.name)
+// intern returns the one node equal to n. The text tells n's operator apart from
+// any other.
+func (p *planner) intern(n node, text string) *node {
+	identity := make([]byte, 0, 512)
+	for _, part := range []string{text, n.frame.name} {
+		identity = append(append(strconv.AppendInt(identity, int64(len(part)), 10), ' '), part...)
+	}
 	for _, in := range n.inputs {
 		identity = append(identity, in.digest[:]...)
 		n.mixed = n.mixed || in.mixed
 	}
-	n.digest, n.name = sha256.Sum256(identity), abbreviate(n.name)
-	if p.nodes[n.digest] == nil {
-		p.nodes[n.digest] = &n
+	if n.digest = sha256.Sum256(identity); p.nodes[n.digest] == nil {
+		n.name = abbreviate(n.name)
+		p.nodes[n.digest] = new(n)
 	}
 	return p.nodes[n.digest]
-}
-
-func (n *node) identity() string {
-	if e, ok := n.operator.(Evaluate); ok {
-		return e.Expr
-	}
-	return n.operator.String()
 }
 
 func (p *planner) scanNode(s Scan, f frame) *node {
@@ -131,15 +129,14 @@ func (p *planner) scanNode(s Scan, f frame) *node {
 	if s.Window.Range > 0 {
 		typ = parser.ValueTypeMatrix
 	}
-	return p.intern(node{name: s.subject(), typ: typ, frame: f, operator: s, mixed: !s.Selector.named()})
+	name := s.subject()
+	return p.intern(node{name: name, typ: typ, frame: f, operator: s, mixed: !s.Selector.named()}, "scan "+name)
 }
 
 func (p *planner) formNode(f form, typ parser.ValueType, at frame, inputs ...*node) *node {
-	return p.intern(node{
-		name:     f.fill(func(i int) string { return inputs[i].operandName(f.class >= unary) }),
-		operator: Evaluate{Expr: f.fill(func(i int) string { return inputs[i].placeholder(i) })},
-		typ:      typ, frame: at, inputs: inputs, form: f,
-	})
+	name := f.fill(func(i int) string { return inputs[i].operandName(f.class >= unary) })
+	expr := f.fill(func(i int) string { return inputs[i].placeholder(i) })
+	return p.intern(node{name: name, typ: typ, frame: at, operator: Evaluate{Expr: expr}, inputs: inputs, form: f}, expr)
 }
 
 // operandName returns the node's name as it is written inside another's.
@@ -237,15 +234,16 @@ func (p *planner) outputBytes(n *node) float64 {
 // picksRows reports whether an aggregation returns some of its input's rows.
 func (f form) picksRows() bool { return f.is(aggregation, "topk", "bottomk", "limitk", "limit_ratio") }
 
-// maxName is the most characters in a name.
+// maxName is the most bytes in a name.
 const maxName = 240
 
 func abbreviate(text string) string {
 	if len(text) <= maxName {
 		return text
 	}
-	if runes := []rune(text); len(runes) > maxName {
-		return string(runes[:maxName-1]) + "…"
+	end := maxName - len("…")
+	for end > 0 && !utf8.RuneStart(text[end]) {
+		end--
 	}
-	return text
+	return text[:end] + "…"
 }

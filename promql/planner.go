@@ -29,7 +29,7 @@ type planner struct {
 	sources map[string]*group
 	// groups is indexed by the memo's IDs.
 	groups      []*group
-	derivations []derivation
+	derivations []*derivation
 	// sharedContexts counts the readers that stand for a producer's own context.
 	sharedContexts int
 	// owners lists who may read each sketch when the sizes rule is off.

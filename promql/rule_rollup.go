@@ -92,7 +92,7 @@ func (p *planner) splitAverage(n *node, schedule memo.Schedule) {
 	c := p.candidate(n.group, Payload{Operator: quotient, Rule: RollUp}, work{operations: 2 * n.rows * opcost.JoinRow},
 		memo.Input{Group: sum.id, Passes: p.passes(n)}, memo.Input{Group: count.id})
 	c.Op = "average as " + c.Op
-	p.derivations = append(p.derivations, derivation{candidate: c})
+	p.derivations = append(p.derivations, &derivation{candidate: c})
 }
 
 // stages reports whether an aggregation may be computed in two stages. A group

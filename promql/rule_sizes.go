@@ -15,7 +15,7 @@ func (p *planner) closeSizes() {
 	}
 	for _, s := range p.states.all() {
 		if s.family == CountMin {
-			for _, size := range joins(s.sizes.keys, itself, largest) {
+			for _, size := range joins(s.sizes.keys, itself, largest, maxJoins) {
 				s.sizes.at(size)
 			}
 		}

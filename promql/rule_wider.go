@@ -91,7 +91,7 @@ func (p *planner) filterState(s, wider *state) {
 		wider.sizes.at(size)
 		c := p.stateCandidate(s, size, payload, work{operations: narrowing(opcost.FilterRow, s.rows, wider.rows)},
 			memo.Input{Group: wider.id, Require: size.requirement()})
-		p.derivations = append(p.derivations, derivation{c, wider.group})
+		p.derivations = append(p.derivations, &derivation{c, wider.group})
 	}
 }
 

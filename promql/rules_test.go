@@ -2,6 +2,7 @@ package promql_test
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"testing"
 	"time"
 
@@ -218,4 +219,20 @@ func TestRulesAddNoCandidatePerPairOfQueries(t *testing.T) {
 		}
 		assert.Less(t, candidates(512)/candidates(64), 8*1.5, format)
 	}
+}
+
+func TestMatchersInManyCombinationsKeepTheMemoSmall(t *testing.T) {
+	g := generator{rand.New(rand.NewPCG(1, 0))}
+	w := workload()
+	for i := range 300 {
+		var matchers string
+		for label := range 6 {
+			matchers += fmt.Sprintf(`l%d="%d",`, label, g.IntN(3))
+		}
+		expr := fmt.Sprintf("sum by (l%d) (rate(m{%s}[%s]))", i%7, matchers, oneOf(g, "5m", "1h"))
+		w.Queries = append(w.Queries, promql.Query{Expr: expr})
+	}
+	p := build(t, w)
+	assert.Less(t, p.Memo.NumCandidates(), 50*len(w.Queries))
+	assert.True(t, offersRule(p, promql.RollUp) && offersRule(p, promql.WiderSelection), "the widest covers remain")
 }

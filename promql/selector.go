@@ -16,28 +16,29 @@ type Selector []*labels.Matcher
 
 // String returns the selector for people to read, as in `m{job="api"}`.
 func (s Selector) String() string {
-	name, rest := s.split()
+	name := s.name()
 	if !model.LegacyValidation.IsValidMetricName(name) {
-		name, rest = "", s
-	}
-	if name != "" && len(rest) == 0 {
+		name = ""
+	} else if len(s) == 1 {
 		return name
 	}
-	written := make([]string, len(rest))
-	for i, m := range rest {
-		written[i] = m.String()
+	written := make([]string, 0, 8)
+	for _, m := range s {
+		if name == "" || !onName(m) {
+			written = append(written, m.String())
+		}
 	}
 	return name + "{" + strings.Join(written, ",") + "}"
 }
 
-// split returns the metric's name and the other matchers. The name is empty
-// unless the only matcher on __name__ is an equality.
-func (s Selector) split() (string, Selector) {
+// name returns the metric's name. It is empty unless the only matcher on
+// __name__ is an equality.
+func (s Selector) name() string {
 	i := slices.IndexFunc(s, onName)
-	if i < 0 || s[i].Type != labels.MatchEqual || s[i].Value == "" || slices.ContainsFunc(s[i+1:], onName) {
-		return "", s
+	if i < 0 || s[i].Type != labels.MatchEqual || slices.ContainsFunc(s[i+1:], onName) {
+		return ""
 	}
-	return s[i].Value, slices.Concat(s[:i], s[i+1:])
+	return s[i].Value
 }
 
 func onName(m *labels.Matcher) bool { return m.Name == model.MetricNameLabel }
@@ -59,16 +60,18 @@ func (s Selector) metric() Selector {
 }
 
 // named reports whether the selector reads one metric, known by its name.
-func (s Selector) named() bool {
-	name, _ := s.split()
-	return name != ""
+func (s Selector) named() bool { return s.name() != "" }
+
+func (s Selector) lacks(m *labels.Matcher) bool {
+	_, found := slices.BinarySearchFunc(s, m, compareMatchers)
+	return !found
 }
 
 // minus returns the matchers that other lacks.
 func (s Selector) minus(other Selector) Selector {
 	var rest Selector
 	for _, m := range s {
-		if _, found := slices.BinarySearchFunc(other, m, compareMatchers); !found {
+		if other.lacks(m) {
 			rest = append(rest, m)
 		}
 	}
@@ -91,14 +94,9 @@ const maxWidenedMatchers = 6
 // matchers, s included. They are chosen by syntax alone, so nothing is assumed
 // of what a regular expression or an empty value matches.
 func (s Selector) widenings() []Selector {
-	// Functions drop a series' name, type and unit, so no later filter can see those.
-	rest := slices.DeleteFunc(slices.Clone(s), func(m *labels.Matcher) bool { return schema.IsMetadataLabel(m.Name) })
-	switch {
-	case !s.named():
-		// More series could collide once a function drops their names.
-		return []Selector{s}
-	case len(rest) > maxWidenedMatchers:
-		return []Selector{s, s.minus(rest)}
+	rest := s.optional()
+	if len(rest) > maxWidenedMatchers {
+		return s.andWithout(rest)
 	}
 	all := []Selector{s}
 	for i := range rest {
@@ -107,4 +105,22 @@ func (s Selector) widenings() []Selector {
 		}
 	}
 	return all
+}
+
+// optional returns the matchers that a later filter may as well apply. Functions
+// drop a series' name, type and unit, so no filter can see those, and more
+// series of several metrics could collide once their names are gone.
+func (s Selector) optional() Selector {
+	if !s.named() {
+		return nil
+	}
+	return slices.DeleteFunc(slices.Clone(s), func(m *labels.Matcher) bool { return schema.IsMetadataLabel(m.Name) })
+}
+
+// andWithout returns s and, if they differ, s without some of its matchers.
+func (s Selector) andWithout(dropped Selector) []Selector {
+	if len(dropped) == 0 {
+		return []Selector{s}
+	}
+	return []Selector{s, s.minus(dropped)}
 }

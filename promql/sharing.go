@@ -63,7 +63,7 @@ type derivation struct {
 func (p *planner) derive(consumer, producer *node, rule Rule, op Operator, operations float64, passes ...memo.ErrorMetric) {
 	c := p.candidate(consumer.group, Payload{Operator: op, Rule: rule}, work{operations: operations},
 		memo.Input{Group: producer.id, Passes: passes})
-	p.derivations = append(p.derivations, derivation{c, producer.group})
+	p.derivations = append(p.derivations, &derivation{c, producer.group})
 }
 
 // narrowing returns the time to keep some of an input's rows: by copying them,

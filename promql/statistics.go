@@ -63,7 +63,7 @@ func (s *statistics) findHistograms(expr parser.Node, under bool) {
 
 // metricName returns the metric's name or, failing that, the matchers on it.
 func metricName(s Selector) string {
-	if name, _ := s.split(); name != "" {
+	if name := s.name(); name != "" {
 		return name
 	}
 	return s.metric().String()

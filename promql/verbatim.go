@@ -38,27 +38,27 @@ func extended(s *parser.VectorSelector) bool { return s != nil && (s.Anchored ||
 
 func (l lowering) verbatim(expr parser.Expr, f frame) *node {
 	n := node{typ: expr.Type(), frame: f}
+	if e, ok := expr.(*parser.Call); ok {
+		n.form = form{class: call, name: e.Func.Name}
+		// {__name__="m"} is printed as m.
+		if s := selectorOf(e.Args[0]); s != nil && promexpr.IsIdentifier(Selector(s.LabelMatchers).name()) {
+			s.Name = Selector(s.LabelMatchers).name()
+		}
+	}
 	asWritten := l.findReads(&n, expr, f)
 	if n.name = expr.String(); asWritten {
 		span := expr.PositionRange()
 		n.name = l.source[span.Start:span.End]
 	}
-	if e, ok := expr.(*parser.Call); ok {
-		n.form = form{class: call, name: e.Func.Name}
-	}
 	n.operator = Verbatim{Expr: n.name}
-	return l.intern(n)
+	return l.intern(n, n.operator.String())
 }
 
-// findReads lists the selectors under expr in n, and normalizes how they are
-// printed. It reports whether absent's labels could depend on the order of
-// their matchers, which printing loses.
+// findReads lists the selectors under expr in n. It reports whether absent's
+// labels could depend on the order of their matchers, which printing loses.
 func (l lowering) findReads(n *node, expr parser.Node, f frame) (ordered bool) {
 	if s := selectorOf(expr); s != nil {
 		selector := Selector(s.LabelMatchers).normalized()
-		if name, _ := selector.split(); model.LegacyValidation.IsValidMetricName(name) {
-			s.Name = name
-		}
 		read := rawRead{scan: l.scanNode(Scan{Selector: selector, Window: windowOf(expr), Labels: allLabels()}, f)}
 		if extended(s) {
 			read.extra = Lookback

@@ -1,10 +1,10 @@
 package promql
 
 import (
-	"math"
 	"slices"
 	"time"
 )
+
 
 // widthSet holds the widths at which one selection and family may be chained.
 type widthSet struct {
@@ -20,6 +20,10 @@ func (s *widthSet) note(largest cut) {
 	}
 }
 
+// maxWidths is the most widths of one selection and family that are closed
+// under gcd. Beyond it, readers can share only the gcd of them all.
+const maxWidths = 256
+
 // fitting returns the widths to offer a reader whose largest is given, widest first.
 //
 // Whichever readers share a chain could share the one whose width is the gcd of
@@ -29,14 +33,13 @@ func (s *widthSet) fitting(largest time.Duration, choice Widths) []time.Duration
 		return divisors(largest)
 	}
 	if s.useful == nil {
-		closed, _ := closure(s.demands, itself, gcd, math.MaxInt)
-		s.useful = distinct(append(closed, s.wide...))
+		s.useful = distinct(append(joins(s.demands, itself, gcd, maxWidths), s.wide...))
 		slices.Sort(s.useful)
 		slices.Reverse(s.useful)
 	}
-	var widths []time.Duration
+	widths := []time.Duration{largest}
 	for _, w := range s.useful {
-		if largest%w == 0 {
+		if w < largest && largest%w == 0 {
 			widths = append(widths, w)
 		}
 	}

@@ -59,6 +59,14 @@ func deeperThan(node parser.Node, depth int) bool {
 	return false
 }
 
+// IsIdentifier reports whether a name can be written bare anywhere: it is one
+// word, and is no keyword or number, as "on" and "inf" are.
+func IsIdentifier(name string) bool {
+	var item parser.Item
+	parser.Lex(name).NextItem(&item)
+	return item.Val == name && (item.Typ == parser.IDENTIFIER || item.Typ == parser.METRIC_IDENTIFIER)
+}
+
 // Unparen returns expr without the parentheses around it.
 func Unparen(expr parser.Expr) parser.Expr {
 	for {
