@@ -75,8 +75,11 @@ func (r *round) offerExisting(rule *rule, x *expression) {
 // offerNew proposes to record text in the group of a site. It reports whether
 // such a rule is on offer.
 func (r *round) offerNew(at *site, text string) bool {
+	if at.Selectors > maxSelectors {
+		return false
+	}
 	t, err := term.Parse(text)
-	if err != nil || t.Selectors > maxSelectors {
+	if err != nil {
 		return false
 	}
 	if slices.ContainsFunc(r.equal[r.keys(at, t.Text)[0]], func(p *producer) bool { return p.proposed }) {

@@ -124,6 +124,9 @@ func (r *round) derive(s *site, p *producer) *read {
 	switch {
 	case s.stage != nil:
 		return r.staged(s, found)
+	case found.effect == Delayed && r.survey.brittleTerms[s.Text]:
+		// An old value would be set against a fresh one.
+		return nil
 	case !finer && len(p.static) == 0 && s.place.Name != term.NameShows:
 		return found
 	case !regroups:

@@ -252,6 +252,7 @@ func TestSharingAcrossGroupsIsDelayedAndOnlyFromAFasterGroup(t *testing.T) {
 	require.Contains(t, report.Warnings, warnOfDelay)
 	requireSettled(t, o, out)
 
+	requireSettled(t, o, "groups:\n"+groupOf("g", "", "x"+expr)+groupOf("h", "", "y"+expr+" - sum(rate(b[1h]))"))
 	// A result that is minutes old could be past the lookback.
 	requireSettled(t, o, "groups:\n"+groupOf("g", "interval: 5m", "x"+expr)+groupOf("h", "interval: 5m", "y"+expr))
 }

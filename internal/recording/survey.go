@@ -8,9 +8,9 @@ import (
 
 // survey is how the book's values are used, followed through recorded names.
 type survey struct {
-	// brittle holds the sums and the metrics that stand in a brittle place, by
-	// text and by name. histograms holds the metrics read as native histograms.
-	brittleSums, brittle, histograms map[string]bool
+	// brittleTerms and brittle hold the terms and the metrics that stand in a
+	// brittle place anywhere. histograms holds the metrics read as native ones.
+	brittleTerms, brittle, histograms map[string]bool
 }
 
 func newSurvey(b *book) *survey {
@@ -36,10 +36,8 @@ func newSurvey(b *book) *survey {
 			continue
 		}
 		r.term.Walk(term.Place{Brittle: s.brittle[r.record], Histograms: s.histograms[r.record]}, func(t *term.Term, p term.Place) {
-			if p.Brittle && t.Operator() == "sum" {
-				s.brittleSums[t.Text] = true
-			}
 			if p.Brittle {
+				s.brittleTerms[t.Text] = true
 				mark(s.brittle, t.Metric())
 			}
 			if p.Histograms && !strings.Contains(t.Metric(), "_bucket") {
@@ -64,5 +62,5 @@ func (s *survey) readsHistograms(t *term.Term) bool {
 // allowsSubtotals reports whether a sum may be added up from finer sums, which
 // rounds differently.
 func (s *survey) allowsSubtotals(sum *term.Term) bool {
-	return !s.brittleSums[sum.Text] && !s.readsHistograms(sum)
+	return !s.brittleTerms[sum.Text] && !s.readsHistograms(sum)
 }

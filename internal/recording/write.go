@@ -30,9 +30,10 @@ func (r *Result) Write(dir string, paths []string) error {
 		return err
 	}
 	for i, f := range r.Files {
-		text, err := encodingOf(f.Source).NewEncoder().Bytes(f.Text)
+		saved, mode := formOf(f.Source)
+		text, err := saved.NewEncoder().Bytes(f.Text)
 		if err == nil {
-			err = replaceFile(targets[i], text)
+			err = replaceFile(targets[i], text, mode)
 		}
 		if err != nil {
 			return err
@@ -101,29 +102,31 @@ func protect(inputs, targets []string) error {
 	return nil
 }
 
-// encodingOf returns the encoding that a file's byte-order mark names, as
-// reading drops the mark.
-func encodingOf(path string) encoding.Encoding {
-	head := make([]byte, 3)
-	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
-		if f, err := os.Open(path); err == nil {
-			defer f.Close()
-			_, _ = io.ReadFull(f, head) // a shorter file has no mark
-		}
+// formOf returns the permissions of a file, and the encoding that its byte-order
+// mark names, as reading drops the mark.
+func formOf(path string) (encoding.Encoding, os.FileMode) {
+	info, err := os.Stat(path)
+	if err != nil || !info.Mode().IsRegular() || path == input.StdinName {
+		return encoding.Nop, 0o644
+	}
+	head, mode := make([]byte, 3), info.Mode().Perm()|0o200
+	if f, err := os.Open(path); err == nil {
+		defer f.Close()
+		_, _ = io.ReadFull(f, head) // a shorter file has no mark
 	}
 	switch {
 	case string(head) == "\uFEFF":
-		return unicode.UTF8BOM
+		return unicode.UTF8BOM, mode
 	case string(head[:2]) == "\xff\xfe":
-		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)
+		return unicode.UTF16(unicode.LittleEndian, unicode.UseBOM), mode
 	case string(head[:2]) == "\xfe\xff":
-		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM)
+		return unicode.UTF16(unicode.BigEndian, unicode.UseBOM), mode
 	}
-	return encoding.Nop
+	return encoding.Nop, mode
 }
 
 // replaceFile never leaves half a file for a server to load.
-func replaceFile(path string, text []byte) error {
+func replaceFile(path string, text []byte, mode os.FileMode) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
 		return err
 	}
@@ -133,7 +136,7 @@ func replaceFile(path string, text []byte) error {
 	}
 	defer os.Remove(draft.Name())
 	_, err = draft.Write(text)
-	if err := errors.Join(err, draft.Chmod(0o644), draft.Close()); err != nil {
+	if err := errors.Join(err, draft.Chmod(mode), draft.Close()); err != nil {
 		return err
 	}
 	return os.Rename(draft.Name(), path)
