@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"time"
 
 	"github.com/planselect/planselect/fanout"
 	"github.com/planselect/planselect/memo"
@@ -25,6 +26,11 @@ func (f *FanOut) String() string {
 	}
 	return fmt.Sprintf("a %v tree, %d blocks to a read", f.Strategy, f.Limits.MaxReads)
 }
+
+const (
+	defaultHopOperations = 50_000
+	defaultHopLatency    = 500 * time.Microsecond
+)
 
 // tree is a fan-out with the figures that price it.
 type tree struct {
@@ -87,8 +93,8 @@ func buildTrees(b Blocks, given FanOutLimits) ([]tree, error) {
 // addFanOut adds a scan that pays for all its work and hops, and takes as long
 // as the hops down to its heaviest read and that read.
 func (p *planner) addFanOut(n *node, t tree, w work, in memo.Input) {
-	hopCost := cmp.Or(p.Deployment.FanOut.HopCost, p.Prices.Work(DefaultHopOperations, 0))
-	hopLatency := cmp.Or(p.Deployment.FanOut.HopLatency, DefaultHopLatency)
+	hopCost := cmp.Or(p.Deployment.FanOut.HopCost, p.Prices.Work(defaultHopOperations, 0))
+	hopLatency := cmp.Or(p.Deployment.FanOut.HopLatency, defaultHopLatency)
 	scan := n.scan()
 	scan.FanOut = t.FanOut
 	c := p.candidate(n.group, Payload{Operator: scan}, w, in)

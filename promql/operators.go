@@ -161,8 +161,8 @@ type Stitch struct {
 }
 
 // Finalize turns states into the instant vector that Function would give on
-// what they summarize, or an estimate of it. __name__ is dropped from
-// per-series states, and a group's labels are those of its [Collect].
+// what they summarize, or an estimate of it. Per-series states lose __name__,
+// __type__ and __unit__, and a group's labels are those of its [Collect].
 type Finalize struct {
 	// Function is one of:
 	//

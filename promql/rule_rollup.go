@@ -1,6 +1,8 @@
 package promql
 
 import (
+	"slices"
+
 	"github.com/planselect/planselect/internal/opcost"
 	"github.com/planselect/planselect/memo"
 )
@@ -24,8 +26,8 @@ func (p *planner) rollUp() {
 			return
 		}
 		// A finer grouping that is added may come from a finer one in its turn.
-		all := append(wanted, p.addGroupings(b.schedule, wanted)...)
-		p.addGroupings(b.schedule, distinct(all))
+		added := p.addGroupings(b.schedule, wanted)
+		p.addGroupings(b.schedule, distinct(slices.Concat(wanted, added)))
 	}
 }
 

@@ -5,7 +5,6 @@ import (
 	"time"
 )
 
-
 // widthSet holds the widths at which one selection and family may be chained.
 type widthSet struct {
 	// demands are the largest widths of the readers, and wide the wide levels.

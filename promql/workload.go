@@ -30,9 +30,6 @@ const (
 	DefaultSampleInterval = 15 * time.Second
 	// DefaultGroups is how many groups the labels without a count make together.
 	DefaultGroups = cardinality.UnknownGroups
-	// DefaultHopOperations and DefaultHopLatency price one hop of a fan-out tree.
-	DefaultHopOperations = 50_000
-	DefaultHopLatency    = 500 * time.Microsecond
 )
 
 // Defaults stand in for what a query or a metric leaves out.
@@ -69,8 +66,9 @@ type FanOutLimits struct {
 	MaxReads  int
 	MaxMerges int
 	// HopCost is the cost of calling one node of a tree, in the unit of the
-	// prices. It defaults to the price of [DefaultHopOperations].
-	HopCost    float64
+	// prices. It defaults to the price of 50,000 operations.
+	HopCost float64
+	// HopLatency is the time that such a call takes. It defaults to 500µs.
 	HopLatency time.Duration
 }
 
@@ -78,7 +76,8 @@ type FanOutLimits struct {
 type Widths uint8
 
 const (
-	// UsefulWidths offers only the widths that an optimum can need.
+	// UsefulWidths offers only the widths, and the sketch sizes at each width,
+	// that an optimum can need.
 	UsefulWidths Widths = iota
 	// AllDivisors offers every whole number of milliseconds that fits.
 	AllDivisors
