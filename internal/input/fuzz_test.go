@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/stretchr/testify/require"
+	"go.yaml.in/yaml/v3"
 
 	"github.com/planselect/planselect/internal/input/document"
 )
@@ -33,32 +34,64 @@ func FuzzDashboard(f *testing.F) {
 		`{"layout": {}, "elements": {"p": {"spec": {"data": {"spec": {"queries": [{"spec": {"query": {"spec": {"expr": "a[$__range]"}}}}]}}}}}}`)
 }
 
-// fuzzLoad checks that any text gives an error that names it, or what [Input] promises.
 func fuzzLoad(f *testing.F, seeds ...string) {
 	for _, seed := range seeds {
 		f.Add(seed)
 	}
-	f.Fuzz(func(t *testing.T, text string) {
-		in, err := loadText(t, text)
-		if err != nil {
-			require.Regexp(t, `stdin|^-: no queries`, err.Error())
-			return
+	f.Fuzz(checkLoad)
+}
+
+// checkLoad checks that any text gives an error that names it, or what [Input] promises.
+func checkLoad(t *testing.T, text string) {
+	in, err := loadText(t, text)
+	if err != nil {
+		require.Regexp(t, `stdin|^-: no queries`, err.Error())
+		return
+	}
+	require.NotEqual(t, in.Workload == nil, in.Memo == nil)
+	if in.Workload == nil {
+		return
+	}
+	require.NotEmpty(t, in.Workload.Queries)
+	names := map[string]bool{"": true}
+	for _, q := range in.Workload.Queries {
+		require.False(t, names[q.Name], "the name %q is empty or repeated", q.Name)
+		names[q.Name] = true
+		require.True(t, strings.HasPrefix(q.Source, "stdin:"), q.Source)
+		s := q.Schedule
+		require.Equal(t, s.Step == 0, s.Span == 0)
+		for _, d := range []time.Duration{s.Interval, s.Phase, s.Step, s.Span} {
+			require.True(t, d >= 0 && d <= document.MaxDuration && d%time.Millisecond == 0, "%+v", s)
 		}
-		require.NotEqual(t, in.Workload == nil, in.Memo == nil)
-		if in.Workload == nil {
-			return
-		}
-		require.NotEmpty(t, in.Workload.Queries)
-		names := map[string]bool{"": true}
-		for _, q := range in.Workload.Queries {
-			require.False(t, names[q.Name], "the name %q is empty or repeated", q.Name)
-			names[q.Name] = true
-			require.True(t, strings.HasPrefix(q.Source, "stdin:"), q.Source)
-			s := q.Schedule
-			require.Equal(t, s.Step == 0, s.Span == 0)
-			for _, d := range []time.Duration{s.Interval, s.Phase, s.Step, s.Span} {
-				require.True(t, d >= 0 && d <= document.MaxDuration && d%time.Millisecond == 0, "%+v", s)
+	}
+}
+
+func TestAnyValueOfAnyFileMayBeMissingOrOfAnotherType(t *testing.T) {
+	texts := []string{sample(t, "workload-v1.yaml"), sample(t, "dashboard.json")}
+	for _, shape := range shapes {
+		texts = append(texts, shape.text)
+	}
+	others := []*yaml.Node{
+		{Kind: yaml.ScalarNode, Value: "null"}, {Kind: yaml.ScalarNode, Value: "other"}, {Kind: yaml.SequenceNode}, {Kind: yaml.MappingNode},
+	}
+	for _, text := range texts {
+		file, err := document.Parse("seed", []byte(text))
+		require.NoError(t, err)
+		for _, doc := range file.Documents {
+			var vary func(parent *yaml.Node)
+			vary = func(parent *yaml.Node) {
+				// A key that is replaced is as good as missing.
+				for i, child := range parent.Content {
+					for _, parent.Content[i] = range others {
+						varied, err := yaml.Marshal(doc)
+						require.NoError(t, err)
+						checkLoad(t, string(varied))
+					}
+					parent.Content[i] = child
+					vary(child)
+				}
 			}
+			vary(doc)
 		}
-	})
+	}
 }

@@ -16,6 +16,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/planselect/planselect/fixtures"
@@ -60,6 +61,25 @@ func remark(err error) Remark {
 		return Remark{fault.At.String(), fault.Cause.Error()}
 	}
 	return Remark{Reason: err.Error()}
+}
+
+// NoQueriesError reports that the PATHs could be read, but hold no query.
+type NoQueriesError struct {
+	// Input is what they do hold. Its Workload has only settings.
+	Input *Input
+	paths string
+}
+
+// Error includes the first remarks, which say why.
+func (e *NoQueriesError) Error() string {
+	var lines []string
+	for _, r := range slices.Concat(e.Input.Skipped, e.Input.Notes) {
+		lines = append(lines, r.String())
+	}
+	if len(lines) == 0 {
+		return e.paths + ": no queries to plan"
+	}
+	return "no queries to plan\n  " + firstFew(lines, "\n  ")
 }
 
 // StdinName is what sources and errors call the PATH "-".

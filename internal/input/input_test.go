@@ -198,3 +198,12 @@ func TestACancelledLoadStops(t *testing.T) {
 		assert.ErrorIs(t, err, context.Canceled)
 	}
 }
+
+func TestRuleFilesWithNoRulesComeWithTheError(t *testing.T) {
+	tree{"a.yaml": "groups: []", "b.yaml": "groups:\n- {name: g, rules: []}", "users.yaml": "groups: [admin]"}.enter(t)
+	_, err := Load(t.Context(), []string{"."}, nil)
+	var empty *NoQueriesError
+	require.ErrorAs(t, err, &empty)
+	assert.Len(t, empty.Input.RuleFiles, 2)
+	assert.Empty(t, empty.Input.Workload.Queries)
+}

@@ -37,6 +37,11 @@ func (f *file) readTree(text []byte) error {
 	return nil
 }
 
+// hasNoGroups recognizes a rule file that is waiting for its first rule.
+func hasNoGroups(v document.Value) bool {
+	return len(v.Children()) == 1 && len(v.Get("groups").Children()) == 0 && !v.Get("groups").IsScalar()
+}
+
 func isUnitTest(v document.Value) bool {
 	return v.Has("tests") && v.Has("rule_files") || slices.ContainsFunc(v.Get("tests").Items(), func(test document.Value) bool {
 		return test.Has("promql_expr_test")
@@ -69,7 +74,7 @@ func (f *file) readValue(v document.Value, top bool) (bool, error) {
 		return true, err
 	case v.Has("kind") || v.Has("apiVersion") && !v.Has("groups"):
 		return f.readObject(v)
-	case rulefile.IsGroups(v.Get("groups")) || meant && v.Has("groups"):
+	case rulefile.IsGroups(v.Get("groups")) || v.Has("groups") && (meant || hasNoGroups(v)):
 		return true, f.readGroups(v)
 	case workloadfile.Is(v) || meant && workloadfile.Resembles(v):
 		f.workloads = append(f.workloads, v)

@@ -50,7 +50,7 @@ func (f *file) readConfigMap(v document.Value) (bool, error) {
 // any text, so it is treated as a file in a folder is.
 func (f *file) readEmbedded(name string, v document.Value) (bool, error) {
 	text := []byte(v.Text())
-	if !mentionsExpr(text) && !slices.Contains(extensions, filepath.Ext(name)) {
+	if len(text) == 0 || !mentionsExpr(text) && !slices.Contains(extensions, filepath.Ext(name)) {
 		return false, nil
 	}
 	if v.File.Host.Exists() {

@@ -63,7 +63,8 @@ func (l *loader) merge(paths string) (*Input, error) {
 		m.Notes = append(m.Notes, Remark{f.path, passedOver + "a memo or an e-graph, which must be the only PATH"})
 	}
 	if len(m.entries) == 0 {
-		return nil, m.nothingToPlan(paths)
+		m.Workload = &m.settings.Workload
+		return nil, &NoQueriesError{&m.Input, paths}
 	}
 	if err := m.finish(l.ctx); err != nil {
 		return nil, err
@@ -199,16 +200,4 @@ func (m *merger) finish(ctx context.Context) error {
 		m.Workload.Queries[i] = e.Query
 	}
 	return nil
-}
-
-// nothingToPlan says why, as the caller gets no remarks with an error.
-func (m *merger) nothingToPlan(paths string) error {
-	var lines []string
-	for _, r := range slices.Concat(m.Skipped, m.Notes) {
-		lines = append(lines, r.String())
-	}
-	if len(lines) == 0 {
-		return fmt.Errorf("%s: no queries to plan", paths)
-	}
-	return fmt.Errorf("no queries to plan\n  %s", firstFew(lines, "\n  "))
 }
