@@ -1,9 +1,6 @@
 package extract
 
-import (
-	"context"
-	"slices"
-)
+import "slices"
 
 // network finds zones whose rows a solution breaks. Finding the worst is hard,
 // but once each node is left with one child, it is an arc whose capacity is its
@@ -12,8 +9,9 @@ type network struct {
 	*support
 	// next is the child that each node's arc leads to. With none it leads out.
 	next []int32
-	// share is, per class, the part of its use that leads on to the target.
-	share []float64
+	// pull is how strongly each class draws the arcs to itself.
+	pull []float64
+	cuts []zone
 
 	flow    []float64
 	visited *set
@@ -23,46 +21,8 @@ type network struct {
 
 func newNetwork(s *support) *network {
 	nodes, classes := len(s.nodes), s.classes()
-	return &network{support: s, next: make([]int32, nodes), share: make([]float64, classes),
+	return &network{support: s, next: make([]int32, nodes), pull: make([]float64, classes),
 		flow: make([]float64, nodes), visited: newSet(classes), via: make([]int32, classes)}
-}
-
-// aim points each node at the child most likely to lead to target. It returns
-// the class that then sends most there, if that is more than target's own use.
-func (w *network) aim(ctx context.Context, target int32) (sender int32) {
-	clear(w.share)
-	w.share[target] = 1
-	for spread := true; spread && ctx.Err() == nil; {
-		spread = false
-		for c, members := range w.members {
-			sent := 0.0
-			for _, n := range members {
-				sent += w.value[n] * w.point(n)
-			}
-			if int32(c) != target && sent > 0 {
-				spread = spread || w.share[c] == 0
-				w.share[c] = sent / w.use[c]
-			}
-		}
-	}
-	sender, most := none, w.use[target]+minViolation
-	for c, share := range w.share {
-		if sent := share * w.use[c]; sent > most {
-			sender, most = int32(c), sent
-		}
-	}
-	return sender
-}
-
-// point leads a node to its child of greatest share, and returns that share.
-func (w *network) point(n int32) (share float64) {
-	w.next[n] = none
-	for _, k := range w.nodes[n].children {
-		if w.share[k] > share {
-			w.next[n], share = k, w.share[k]
-		}
-	}
-	return share
 }
 
 // minCut sends the use of head through the network, by Edmonds and Karp. If not

@@ -1,17 +1,12 @@
 package extract
 
-import (
-	"context"
-	"slices"
-)
+import "context"
 
 const (
 	// negligible is the value below which a node counts as unused.
 	negligible = 1e-7
 	// minViolation is the least by which a row must be broken to be worth adding.
 	minViolation = 1e-4
-	// maxBrokenZones bounds the minimum cuts added for one solution.
-	maxBrokenZones = 100
 )
 
 // support is the subgraph of the nodes that a solution uses, in which to look
@@ -73,32 +68,14 @@ func (s *support) brokenEdges() []zone {
 }
 
 // brokenZones looks for larger zones whose rows the solution breaks, and finds
-// one if a whole solution has a cycle. Rows break where routes return to a class
-// or meet at it, so each such class in turn is the target of a minimum cut.
+// one if a whole solution has a cycle.
 func (s *support) brokenZones(ctx context.Context, reduced []float64) []zone {
-	var cuts []zone
-	network, component := newNetwork(s), s.components()
-	try := func(head int32) {
-		cut := network.minCut(head)
-		if cut != nil && !slices.ContainsFunc(cuts, func(other zone) bool { return slices.Equal(cut, other) }) {
-			cuts = append(cuts, cut)
-		}
+	w := newNetwork(s)
+	w.cutByTargets(ctx)
+	if len(w.cuts) < fewCuts {
+		w.cutByChance(ctx)
 	}
-	for target := int32(0); int(target) < s.classes() && len(cuts) < maxBrokenZones && ctx.Err() == nil; target++ {
-		returns := slices.ContainsFunc(s.parents[target], func(p int32) bool { return component[s.nodes[p].class] == component[target] })
-		meets := len(s.parents[target]) > 1 && s.use[target] < 1-minViolation
-		if !returns && !meets {
-			continue
-		}
-		sender := network.aim(ctx, target)
-		if returns {
-			try(target)
-		}
-		if sender != none {
-			try(sender)
-		}
-	}
-	return s.tightened(ctx, cuts, reduced)
+	return s.tightened(ctx, w.cuts, reduced)
 }
 
 // tightened turns zones of the support into zones of the whole graph.
