@@ -44,8 +44,6 @@ type api struct {
 	setOption      func(h instance, name, value string) int32
 	passMip        func(h instance, columns, rows, nonzeros, format, sense int, offset float64, cost, lower, upper, rowLower, rowUpper []float64, start, index unsafe.Pointer, value []float64, integrality unsafe.Pointer) int32
 	addRows        func(h instance, rows int, lower, upper []float64, nonzeros int, start, index unsafe.Pointer, value []float64) int32
-	deleteRows     func(h instance, count int, set unsafe.Pointer) int32
-	changeBounds   func(h instance, count int, set unsafe.Pointer, lower, upper []float64) int32
 	setSolution    func(h instance, columns, rows, columnDuals, rowDuals []float64) int32
 	setCallback    func(h instance, callback, data uintptr) int32
 	startCallback  func(h instance, kind int) int32
@@ -70,8 +68,6 @@ func (a *api) bind(library uintptr) error {
 		{"Highs_setStringOptionValue", &a.setOption},
 		{"Highs_passMip", &a.passMip},
 		{"Highs_addRows", &a.addRows},
-		{"Highs_deleteRowsBySet", &a.deleteRows},
-		{"Highs_changeColsBoundsBySet", &a.changeBounds},
 		{"Highs_setSolution", &a.setSolution},
 		{"Highs_setCallback", &a.setCallback},
 		{"Highs_startCallback", &a.startCallback},

@@ -144,10 +144,6 @@ func TestASessionFollowsItsChanges(t *testing.T) {
 	require.NoError(t, s.AddRows(&Problem{RowLower: []float64{2.5}, RowUpper: []float64{inf},
 		RowStart: []int32{0, 3}, Index: []int32{0, 1, 2}, Value: []float64{1, 1, 1}}))
 	assert.InDelta(t, 2.5, objective(), 1e-9)
-	require.NoError(t, s.DeleteRows([]int32{3}))
-	assert.InDelta(t, 1.5, objective(), 1e-9)
-	require.NoError(t, s.Fix([]int32{1}, 0))
-	assert.InDelta(t, 2, objective(), 1e-9)
 }
 
 func TestACancelledSolveReturnsItsIncumbentAndWindsDown(t *testing.T) {

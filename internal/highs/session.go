@@ -19,7 +19,7 @@ func (l *Library) Solve(ctx context.Context, p *Problem, o Options) (Solution, e
 	return s.Solve(ctx, o)
 }
 
-// Session holds a problem that is changed and solved repeatedly. An LP starts
+// Session holds a problem that gains rows and is solved repeatedly. An LP starts
 // from the basis of the solve before. A Session is for one goroutine, and after
 // a solve has stopped it can only be closed.
 type Session struct {
@@ -100,30 +100,6 @@ func (s *Session) AddRows(p *Problem) error {
 		return errors.New("highs: the new rows were refused")
 	}
 	s.rows += len(p.RowLower)
-	return nil
-}
-
-// DeleteRows removes rows, given in ascending order. The others close up.
-func (s *Session) DeleteRows(rows []int32) error {
-	if s.abandoned != nil {
-		return errStopped
-	}
-	if s.api.deleteRows(s.h, len(rows), s.api.ints(rows)) == statusError {
-		return errors.New("highs: the rows to delete were refused")
-	}
-	s.rows -= len(rows)
-	return nil
-}
-
-// Fix sets both bounds of the columns, given in ascending order, to value.
-func (s *Session) Fix(columns []int32, value float64) error {
-	if s.abandoned != nil {
-		return errStopped
-	}
-	bounds := slices.Repeat([]float64{value}, len(columns))
-	if s.api.changeBounds(s.h, len(columns), s.api.ints(columns), bounds, bounds) == statusError {
-		return errors.New("highs: the columns to fix were refused")
-	}
 	return nil
 }
 
