@@ -57,6 +57,10 @@ func (c *rulesCmd) Validate() error {
 
 func (c *rulesCmd) Run(ctx context.Context, std streams) error {
 	in, err := input.Load(ctx, c.Paths, std.stdin)
+	if empty, ok := errors.AsType[*input.NoQueriesError](err); ok && len(empty.Input.RuleFiles) > 0 {
+		// A server that loads such a file today must find it in the output.
+		in, err = empty.Input, nil
+	}
 	if err != nil {
 		return err
 	}

@@ -2,6 +2,7 @@ package recording
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"math"
@@ -43,6 +44,9 @@ func plan(t testing.TB, o Options, text string, others ...string) (string, Repor
 		require.NoError(t, os.WriteFile(filepath.Join(dir, fmt.Sprintf("%d.yaml", i)), []byte(content), 0o600))
 	}
 	in, err := input.Load(t.Context(), []string{dir}, nil)
+	if empty, ok := errors.AsType[*input.NoQueriesError](err); ok {
+		in, err = empty.Input, nil
+	}
 	require.NoError(t, err)
 	result, err := Plan(t.Context(), in, o)
 	require.NoError(t, err)
