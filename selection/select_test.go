@@ -184,3 +184,28 @@ func TestTheEngineLinksNoPrometheus(t *testing.T) {
 	require.Contains(t, string(deps), "planselect/memo\n")
 	require.NotContains(t, string(deps), "prometheus")
 }
+
+// A plan of joins reads no table twice, and its sorts can read each other.
+func TestJoinsNeedNoSolver(t *testing.T) {
+	for seed := range uint64(20) {
+		m, err := memotest.Joins{Tables: 5, SortOrders: 3, Queries: 1}.Memo(seed)
+		require.NoError(t, err)
+		r, err := Select(t.Context(), m, Options{Solver: Greedy})
+		require.NoError(t, err)
+		require.Equal(t, Optimal, r.Status, "seed %d", seed)
+	}
+}
+
+func TestSharedJoinsHaveOneOptimumHoweverTheyAreSolved(t *testing.T) {
+	highsenv.Library(t)
+	t.Parallel()
+	for seed := range uint64(6) {
+		m, err := memotest.Joins{Tables: 2, SortOrders: 1 + int(seed%2), Queries: 4}.Memo(seed)
+		require.NoError(t, err)
+		plain, err := Select(t.Context(), m, Options{Model: milp.Plain})
+		require.NoError(t, err)
+		s := sample{seed, m, plain.Cost}
+		s.requireProved(t, Options{}, nil)
+		s.requireProved(t, Options{}, reduce.All)
+	}
+}

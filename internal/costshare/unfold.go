@@ -19,12 +19,8 @@ type step struct {
 	sibling int32
 }
 
-// unfolding holds a copy of the graph for each root, in which no plan passes an
-// arc twice. A root's cheapest plan is therefore its cheapest tree.
-//
-// Copies are made per flow. A flow goes on through each node's first slot, and
-// the other slots start flows of their own: one per input and fork height,
-// since one path holds at most one fork of each height.
+// unfolding holds a copy of the graph for each flow of each root. No plan passes
+// an arc twice, so a root's cheapest plan is its cheapest tree.
 type unfolding struct {
 	// steps lists readers before producers. Root i has those from start[i],
 	// which is its own, up to start[i+1].
@@ -89,13 +85,15 @@ func (u *unfolder) follow(r *rungraph.Root, sources []source) [][]source {
 		u.enter(r, s.slot)
 	}
 	for i := 0; i < len(u.nodes); i++ {
-		if n := &g.Nodes[u.nodes[i]]; !isLeaf(n) {
-			u.enter(r, n.First)
+		n := &g.Nodes[u.nodes[i]]
+		for s := n.First; s < n.FlowEnd(); s++ {
+			u.enter(r, s)
 		}
 	}
 	slices.Sort(u.nodes)
-	for i, v := range u.nodes {
-		u.stepOf[v] = int32(len(u.steps) + len(sources) + i)
+	next := int32(len(u.steps) + len(sources))
+	for _, v := range u.nodes {
+		u.stepOf[v], next = next, next+int32(max(g.Nodes[v].FlowEnd()-g.Nodes[v].First, 1))
 	}
 
 	var branches [][]source
@@ -117,13 +115,18 @@ func (u *unfolder) follow(r *rungraph.Root, sources []source) [][]source {
 		branch(s.slot)
 	}
 	for _, v := range u.nodes {
-		if n := &g.Nodes[v]; isLeaf(n) {
+		n := &g.Nodes[v]
+		if isLeaf(n) {
 			u.steps = append(u.steps, step{first: int32(len(u.next)), end: int32(len(u.next) + 1)})
 			u.next, u.item = append(u.next, 0), append(u.item, item(len(g.Edges))+item(v))
-		} else {
-			u.copySlot(r, n.First)
-			branch(n.First)
+			continue
 		}
+		u.copySlot(r, n.First)
+		for s := n.First + 1; s < n.FlowEnd(); s++ {
+			u.steps[len(u.steps)-1].sibling = int32(len(u.steps))
+			u.copySlot(r, s)
+		}
+		branch(n.FlowEnd() - 1)
 	}
 	for _, v := range u.nodes {
 		u.stepOf[v] = 0

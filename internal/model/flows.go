@@ -6,13 +6,10 @@ import (
 	"github.com/planselect/planselect/internal/rungraph"
 )
 
-// A flow follows one path of a root's plan. All of it that enters a node, over
-// however many routes, is at most the node's x: that is what the plain rows
-// lack, where k routes at 1/k each pay for only 1/k of the node.
-//
-// Only routes that exclude each other may be summed. So a flow goes on through
-// each node's first slot, and the other slots start flows of their own: one per
-// input and fork height, since one path holds at most one fork of each height.
+// A flow is one of package rungraph's, with a column for each edge. All of it
+// that enters a node, over however many routes, is at most the node's x: that
+// is what the plain rows lack, where k routes at 1/k each pay for only 1/k of
+// the node. The routes may be summed because no plan takes two of them.
 type flow struct{ sources []source }
 
 // source is an amount of flow at a slot: a sum of columns.
@@ -76,16 +73,26 @@ func (b *flowBuilder) follow(r *rungraph.Root, f *flow) []*flow {
 	g := b.m.g
 	type branch struct{ height, input int32 }
 	var branches []*flow
+	var cyclic []passage
 	index := map[branch]*flow{}
 	for _, s := range f.sources {
 		b.spread(r, s)
 	}
 	for len(b.waiting) > 0 {
 		v := heap.Pop(&b.waiting).(rungraph.NodeID)
-		amount, whole := b.enter(v)
 		n := &g.Nodes[v]
-		for s := n.First; s < n.End && n.Cycle == 0; s++ {
-			if s == n.First {
+		if n.Cycle != 0 {
+			// More may yet arrive, so the amount is a column that is defined last.
+			c := b.m.addColumn(familyFlow, 1)
+			cyclic = append(cyclic, passage{v, c})
+			for s := n.First; s < n.FlowEnd(); s++ {
+				b.spread(r, source{slot: s, amount: []Column{c}})
+			}
+			continue
+		}
+		amount, whole := b.enter(v)
+		for s := n.First; s < n.End; s++ {
+			if s < n.FlowEnd() {
 				b.spread(r, source{s, amount, whole})
 				continue
 			}
@@ -97,7 +104,28 @@ func (b *flowBuilder) follow(r *rungraph.Root, f *flow) []*flow {
 			index[key].sources = append(index[key].sources, source{s, amount, whole})
 		}
 	}
+	for _, p := range cyclic {
+		b.conserve(p)
+	}
 	return branches
+}
+
+// passage is the amount of a flow at a node in a cycle.
+type passage struct {
+	node   rungraph.NodeID
+	amount Column
+}
+
+// (flow) Σ flow into v = f[v] ≤ x[v].
+func (b *flowBuilder) conserve(p passage) {
+	m := b.m
+	m.add(1, b.inflows[p.node].amount...)
+	m.add(-1, p.amount)
+	m.equals("flow", 0)
+	m.add(1, p.amount)
+	m.add(-1, m.X[p.node])
+	m.atMost("flow", 0)
+	b.inflows[p.node] = inflow{}
 }
 
 // spread sends an amount through a slot's edges.

@@ -23,6 +23,7 @@ const (
 	Accuracy     Name = "accuracy"
 	TooSlow      Name = "too-slow"
 	Required     Name = "required"
+	Detour       Name = "detour"
 	Outpriced    Name = "outpriced"
 	Unprofitable Name = "unprofitable"
 	Forced       Name = "forced"
@@ -31,7 +32,7 @@ const (
 )
 
 // All lists every reduction.
-var All = Off{Dominance, LoneSharing, Accuracy, TooSlow, Required, Outpriced, Unprofitable, Forced, ReducedCost, Relaxation}
+var All = Off{Dominance, LoneSharing, Accuracy, TooSlow, Required, Detour, Outpriced, Unprofitable, Forced, ReducedCost, Relaxation}
 
 // Off lists the reductions that are switched off.
 type Off []Name
@@ -52,6 +53,7 @@ var passes = []struct {
 	{Accuracy, resolveAccuracy},
 	{TooSlow, dropTooSlow},
 	{Required, steerToRequired},
+	{Detour, dropDetours},
 	{Forced, settleForced},
 	{Outpriced, dropOutpriced},
 	{Unprofitable, dropUnprofitable},

@@ -68,6 +68,7 @@ func Build(m *memo.Memo, o Options) (*Graph, error) {
 	for e := range g.Edges {
 		g.Edges[e].Origin = EdgeID(e)
 	}
+	g.markForks()
 	return g, nil
 }
 

@@ -81,6 +81,8 @@ type Node struct {
 	Guarded bool
 	// Constrained is set in the first case.
 	Constrained bool
+	// Fork is set if two of the node's slots may depend on one node.
+	Fork bool
 }
 
 // Slot is one input of a node.

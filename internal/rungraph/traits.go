@@ -90,68 +90,6 @@ func (g *Graph) MostShares(traits []Trait) []int {
 	return most
 }
 
-// ForkHeights returns, for each node, the most nodes of several slots on a path
-// from it that takes each first slot. Two forks of one height are never on one
-// such path, so a plan's path holds at most one of them.
-func (g *Graph) ForkHeights() []int32 {
-	heights := make([]int32, len(g.Nodes))
-	for v := NodeID(len(g.Nodes)) - 1; v >= 0; v-- {
-		slots := g.SlotsOf(v)
-		if len(slots) == 0 || g.Nodes[v].Cycle != 0 {
-			continue
-		}
-		for _, e := range g.Edges[slots[0].First:slots[0].End] {
-			heights[v] = max(heights[v], heights[e.To])
-		}
-		if len(slots) > 1 {
-			heights[v]++
-		}
-	}
-	return heights
-}
-
-// Solitary marks the nodes that have at most one reader in any plan.
-//
-// It labels slots so that the selected edges of one label form a single path.
-// A node that is entered under one label only is solitary, and hands the label
-// on to its first slot.
-func (g *Graph) Solitary() []bool {
-	const unread, mixed = 0, -1
-	type branch struct{ label, height, input int32 }
-	var (
-		heights  = g.ForkHeights()
-		entered  = make([]int32, len(g.Nodes))
-		solitary = make([]bool, len(g.Nodes))
-		branches = map[branch]int32{}
-		labels   int32
-	)
-	for v := range NodeID(len(g.Nodes)) {
-		own := entered[v]
-		solitary[v] = own != mixed && g.Nodes[v].Cycle == 0
-		for i, s := range g.SlotsOf(v) {
-			label := own
-			if !solitary[v] || own == unread {
-				labels++
-				label = labels
-			} else if i > 0 {
-				b := branch{own, heights[v], int32(i)}
-				if label = branches[b]; label == unread {
-					labels++
-					label, branches[b] = labels, labels
-				}
-			}
-			for _, e := range g.Edges[s.First:s.End] {
-				if entered[e.To] == unread {
-					entered[e.To] = label
-				} else if entered[e.To] != label {
-					entered[e.To] = mixed
-				}
-			}
-		}
-	}
-	return solitary
-}
-
 // IsRunOf reports whether the node is a run of a required candidate.
 func (n *Node) IsRunOf(id memo.CandidateID) bool { return n.Guarded && n.Candidate == id }
 
