@@ -39,23 +39,14 @@ func (s *Sharing) respond(root int) {
 	b.trees = slices.DeleteFunc(b.trees, func(t tree) bool { return t.weight == 0 })
 }
 
-// cheapestTree follows the values that measure has just set at the market's prices.
+// cheapestTree returns the arcs of the tree that measure has just priced.
 func (s *Sharing) cheapestTree(root int) []int32 {
-	through := func(a int32) float64 { return s.market.price[a] + s.value[s.next[a]] }
 	var arcs []int32
 	for stack := []int32{s.start[root]}; len(stack) > 0; {
 		i := stack[len(stack)-1]
-		if stack = stack[:len(stack)-1]; i == 0 {
-			continue
+		if stack = stack[:len(stack)-1]; i != 0 {
+			arcs, stack = append(arcs, s.best[i]), append(stack, s.steps[i].sibling, s.next[s.best[i]])
 		}
-		st := s.steps[i]
-		best := st.first
-		for a := st.first + 1; a < st.end; a++ {
-			if through(a) < through(best) {
-				best = a
-			}
-		}
-		arcs, stack = append(arcs, best), append(stack, st.sibling, s.next[best])
 	}
 	slices.Sort(arcs)
 	return arcs

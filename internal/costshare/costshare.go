@@ -19,7 +19,7 @@ import (
 	"github.com/planselect/planselect/internal/rungraph"
 )
 
-// Sharing is a split of the costs of an acyclic graph among its roots. It
+// Sharing is a split of the costs of a graph among its roots. It
 // ignores every requirement, except for the runs that a root forbids.
 type Sharing struct {
 	unfolding
@@ -30,9 +30,13 @@ type Sharing struct {
 	holders, holderStart []int32
 	// share is by arc. The shares of an item add up to at most its cost.
 	share []float64
-	// value is by step: the least that it takes to fill it and its later siblings.
-	value  []float64
-	market market
+	// value is by step: the least that it takes to fill it and its later
+	// siblings. best is the arc that it then takes.
+	value []float64
+	best  []int32
+	// outside is by step: the least that the rest of a tree through it costs.
+	outside []float64
+	market  market
 }
 
 // spreads is how often New spreads the shares.
@@ -41,7 +45,8 @@ const spreads = 15
 // New returns a first split of the costs.
 func New(ctx context.Context, g *rungraph.Graph) *Sharing {
 	s := &Sharing{unfolding: unfold(g), g: g, cost: itemCosts(g)}
-	s.share, s.value = make([]float64, len(s.item)), make([]float64, len(s.steps))
+	s.share, s.value, s.best = make([]float64, len(s.item)), make([]float64, len(s.steps)), make([]int32, len(s.steps))
+	s.outside = make([]float64, len(s.steps))
 	s.indexHolders()
 	for a, it := range s.item {
 		s.share[a] = s.cost[it] / float64(len(s.holdersOf(it)))
@@ -82,17 +87,26 @@ func (s *Sharing) Bound() float64 {
 // measure sets the values of a root's steps at the given prices of the arcs,
 // and returns the price of its cheapest tree.
 func (s *Sharing) measure(root int, price []float64) float64 {
-	value, next := s.value, s.next
-	for i := s.start[root+1] - 1; i >= s.start[root]; i-- {
-		st, least := s.steps[i], math.Inf(1)
-		for a := st.first; a < st.end; a++ {
-			if through := price[a] + value[next[a]]; through < least {
-				least = through
+	value, next, first, end := s.value, s.next, s.start[root], s.start[root+1]
+	for i := first; i < end; i++ {
+		value[i] = math.Inf(1)
+	}
+	// Only a strict gain changes best, so that it never closes a cycle.
+	for changed := true; changed; changed = changed && s.g.Cyclic {
+		changed = false
+		for i := end - 1; i >= first; i-- {
+			st, least, best := s.steps[i], math.Inf(1), int32(0)
+			for a := st.first; a < st.end; a++ {
+				if through := price[a] + value[next[a]]; through < least {
+					least, best = through, a
+				}
+			}
+			if least += value[st.sibling]; least < value[i] {
+				value[i], s.best[i], changed = least, best, true
 			}
 		}
-		value[i] = least + value[st.sibling]
 	}
-	return value[s.start[root]]
+	return value[first]
 }
 
 // byKind parts figures by item into those of the edges and those of the nodes.

@@ -22,7 +22,7 @@ func TestEveryPlanCostsTheBoundPlusItsResiduals(t *testing.T) {
 		m, err := memotest.Random(seed)
 		require.NoError(t, err)
 		g, err := rungraph.Build(m, rungraph.Options{})
-		if err != nil || g.Cyclic {
+		if err != nil {
 			continue
 		}
 		s := New(t.Context(), g)

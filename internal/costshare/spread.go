@@ -26,36 +26,48 @@ func (s *Sharing) spread() {
 // below v.
 func (s *Sharing) release(share []float64) []float64 {
 	kept := make([]float64, len(s.cost))
-	var outside []float64 // by step: the least that the rest of a tree through it costs
 	for root := range s.g.Roots {
-		pays, first, end := s.measure(root, share), s.start[root], s.start[root+1]
-		// Place 0 takes the writes for the end of a path.
-		outside = slices.Grow(outside[:0], int(end-first)+1)[:end-first+1]
-		for i := range outside {
-			outside[i] = math.Inf(1)
-		}
-		outside[1] = 0
-		for i := first; i < end; i++ {
-			st, own := s.steps[i], math.Inf(1)
-			above := outside[i-first+1]
-			around := above + s.value[st.sibling]
+		pays := s.measure(root, share)
+		s.measureOutside(root, share)
+		for i := s.start[root]; i < s.start[root+1]; i++ {
+			st := s.steps[i]
+			around := s.outside[i] + s.value[st.sibling]
 			for a := st.first; a < st.end; a++ {
-				it, below, to := s.item[a], s.value[s.next[a]], max(s.next[a]-first+1, 0)
-				if o := around + share[a]; o < outside[to] {
-					outside[to] = o
-				}
-				if through := share[a] + below; through < own {
-					own = through
-				}
-				if t := around + share[a] + below; t > pays && s.holderStart[it+1]-s.holderStart[it] > 1 {
+				it := s.item[a]
+				if t := around + share[a] + s.value[s.next[a]]; t > pays && s.holderStart[it+1]-s.holderStart[it] > 1 {
 					share[a] *= pays / t
 				}
 				kept[it] += share[a]
 			}
-			outside[max(st.sibling-first+1, 0)] = above + own
 		}
 	}
 	return kept
+}
+
+// measureOutside sets outside for a root that has just been measured.
+func (s *Sharing) measureOutside(root int, price []float64) {
+	outside, first, end := s.outside, s.start[root], s.start[root+1]
+	for i := first + 1; i < end; i++ {
+		outside[i] = math.Inf(1)
+	}
+	for changed := true; changed; changed = changed && s.g.Cyclic {
+		changed = false
+		lower := func(step int32, to float64) {
+			if to < outside[step] {
+				outside[step], changed = to, true
+			}
+		}
+		for i := first; i < end; i++ {
+			st := s.steps[i]
+			around := outside[i] + s.value[st.sibling]
+			for a := st.first; a < st.end; a++ {
+				lower(s.next[a], around+price[a])
+			}
+			if best := s.best[i]; st.sibling != 0 && !math.IsInf(s.value[i], 1) {
+				lower(st.sibling, outside[i]+price[best]+s.value[s.next[best]])
+			}
+		}
+	}
 }
 
 // releases is how often Residuals releases shares. An item's slack counts for

@@ -22,8 +22,8 @@ type step struct {
 // unfolding holds a copy of the graph for each flow of each root. No plan passes
 // an arc twice, so a root's cheapest plan is its cheapest tree.
 type unfolding struct {
-	// steps lists readers before producers. Root i has those from start[i],
-	// which is its own, up to start[i+1].
+	// steps lists readers before producers, except within a cycle. Root i has
+	// those from start[i], which is its own, up to start[i+1].
 	steps []step
 	start []int32
 	// next and item are by arc.
@@ -67,10 +67,11 @@ func unfold(g *rungraph.Graph) unfolding {
 		r := &g.Roots[i]
 		u.start = append(u.start, int32(len(u.steps)))
 		u.nodes = append(u.nodes[:0], r.Node)
-		for flows := u.follow(r, nil); len(flows) > 0 && !u.cut; {
+		flows := u.follow(r, nil)
+		for len(flows) > 0 && len(u.next) < freeArcs+arcsPerEdge*len(g.Edges) {
 			flows = append(flows[1:], u.follow(r, flows[0])...)
-			u.cut = len(u.next) > freeArcs+arcsPerEdge*len(g.Edges)
 		}
+		u.cut = u.cut || len(flows) > 0
 	}
 	u.start = append(u.start, int32(len(u.steps)))
 	return u.unfolding
@@ -100,7 +101,8 @@ func (u *unfolder) follow(r *rungraph.Root, sources []source) [][]source {
 	index := map[[2]int32]int{}
 	branch := func(s rungraph.SlotID) {
 		v := g.Slots[s].Owner
-		if s+1 == g.Nodes[v].End {
+		if n := &g.Nodes[v]; s+1 == n.End || !n.Branches() {
+			u.cut = u.cut || s+1 < n.End
 			return
 		}
 		key := [2]int32{u.heights[v], int32(s - g.Nodes[v].First)}

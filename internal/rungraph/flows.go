@@ -32,19 +32,19 @@ func (g *Graph) markForks() {
 	})
 }
 
-// FlowEnd returns the end of the slots through which a flow goes on. It stops
-// at a fork in a cycle, which has no height.
+// FlowEnd returns the end of the slots through which a flow goes on.
 func (n *Node) FlowEnd() SlotID {
-	switch {
-	case !n.Fork:
-		return n.End
-	case n.Cycle != 0:
-		return n.First
+	if n.Fork {
+		return n.First + 1
 	}
-	return n.First + 1
+	return n.End
 }
 
-// ForkHeights returns, for each node, the most forks on a path of a flow from
+// Branches reports whether the other slots start flows. In a cycle they do not,
+// since a fork there has no height.
+func (n *Node) Branches() bool { return n.Fork && n.Cycle == 0 }
+
+// ForkHeights returns, for each node, the most branchings on a path of a flow from
 // it. So two forks of one height in a flow never depend on one node.
 func (g *Graph) ForkHeights() []int32 {
 	heights := make([]int32, len(g.Nodes))
@@ -55,7 +55,7 @@ func (g *Graph) ForkHeights() []int32 {
 				height = max(height, heights[e.To])
 			}
 		}
-		if n.Fork && n.Cycle == 0 {
+		if n.Branches() {
 			height++
 		}
 		height, heights[v] = heights[v], height

@@ -13,7 +13,7 @@ const (
 	maxPasses   = 320
 )
 
-// shareCosts improves the bound and the plan of an acyclic part. It returns
+// shareCosts improves the bound and the plan of a part. It returns
 // what is left to search, if that is a smaller graph.
 func (p *part) shareCosts(ctx context.Context) *rungraph.Graph {
 	s := costshare.New(ctx, p.g)
@@ -33,7 +33,7 @@ func (p *part) shareCosts(ctx context.Context) *rungraph.Graph {
 		// If most of the gap lies above the relaxation, better shares cannot close it.
 		last, fraction := passes >= maxPasses || relaxed-bound < (p.best.Cost-bound)/10, muchLess
 		if last {
-			p.polish(ctx, func(v rungraph.NodeID) bool { return use.Node[v] > 0 })
+			p.polish(ctx, use)
 			fraction = littleLess
 		}
 		if p.done(ctx) {
@@ -44,16 +44,4 @@ func (p *part) shareCosts(ctx context.Context) *rungraph.Graph {
 		}
 	}
 	return nil
-}
-
-// ascend is [part.shareCosts] for a part with cycles, which shares cannot follow.
-func (p *part) ascend(ctx context.Context) *rungraph.Graph {
-	d := newDual(p.g, p.planner.reach, p.g.Costs())
-	d.ascend(ctx)
-	if p.raise(d.bound); p.done(ctx) {
-		return nil
-	}
-	p.offer(p.planner.construct(nil, d.guide()))
-	p.polish(ctx, func(v rungraph.NodeID) bool { return d.residual.Node[v] == 0 })
-	return p.shrunk(tooDear(p.g, d.bound, d.residual, p.best.Cost), littleLess)
 }

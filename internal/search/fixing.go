@@ -12,29 +12,44 @@ import (
 // tooDear marks the edges that no plan of at most a given cost holds: the bound
 // plus the residuals of the cheapest path through the edge is more than that.
 func tooDear(g *rungraph.Graph, bound float64, residual rungraph.Weights, cost float64) []bool {
-	d, all := newDual(g, nil, residual), g.AllNodes()
-	slack := cost*(1+proofTolerance) - bound
-	d.measure(nil, all)
-	for v := range d.arrival {
-		d.arrival[v] = math.Inf(1)
-	}
+	all, slack := g.AllNodes(), cost*(1+proofTolerance)-bound
+	below, above := depths(g, residual), slices.Repeat([]float64{math.Inf(1)}, len(g.Nodes))
 	for _, r := range g.Roots {
-		d.arrival[r.Node] = 0
+		above[r.Node] = 0
 	}
 	dropped := make([]bool, len(g.Edges))
 	g.TopDown(all, func(v rungraph.NodeID) (changed bool) {
 		for _, s := range g.SlotsOf(v) {
 			for e := s.First; e < s.End; e++ {
-				to, at := g.Edges[e].To, d.arrival[v]+d.residual.Node[v]+d.residual.Edge[e]
-				dropped[e] = at+d.depth[to] > slack
-				if at < d.arrival[to] {
-					d.arrival[to], changed = at, true
+				to, at := g.Edges[e].To, above[v]+residual.Node[v]+residual.Edge[e]
+				dropped[e] = at+below[to] > slack
+				if at < above[to] {
+					above[to], changed = at, true
 				}
 			}
 		}
 		return changed
 	})
 	return dropped
+}
+
+// depths returns the least weight that a plan has at and under each node. Slots
+// may read the same nodes, so only the heaviest is sure to count.
+func depths(g *rungraph.Graph, w rungraph.Weights) []float64 {
+	depth := slices.Repeat([]float64{math.Inf(1)}, len(g.Nodes))
+	g.BottomUp(g.AllNodes(), func(v rungraph.NodeID) bool {
+		was, heaviest := depth[v], 0.0
+		for _, s := range g.SlotsOf(v) {
+			least := math.Inf(1)
+			for e := s.First; e < s.End; e++ {
+				least = min(least, w.Edge[e]+depth[g.Edges[e].To])
+			}
+			heaviest = max(heaviest, least)
+		}
+		depth[v] = w.Node[v] + heaviest
+		return depth[v] < was
+	})
+	return depth
 }
 
 // What is left of a graph is searched afresh if it is at most this fraction of

@@ -101,7 +101,7 @@ func (p *part) solveWithFlows(ctx context.Context) error {
 		}
 		use := byColumn(p.g, m, func(c model.Column) float64 { return lp.Values[c] })
 		p.round(use)
-		p.polish(ctx, func(v rungraph.NodeID) bool { return use.Node[v] > 0 })
+		p.polish(ctx, use)
 		if p.done(ctx) {
 			return nil
 		}

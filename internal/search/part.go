@@ -62,11 +62,7 @@ func (p *part) search(ctx context.Context) error {
 	case p.done(ctx):
 		return nil
 	}
-	tighten := p.shareCosts
-	if p.g.Cyclic {
-		tighten = p.ascend
-	}
-	switch rest := tighten(ctx); {
+	switch rest := p.shareCosts(ctx); {
 	case p.done(ctx):
 		return nil
 	case rest != nil:
@@ -77,10 +73,11 @@ func (p *part) search(ctx context.Context) error {
 	return p.solveWithFlows(ctx)
 }
 
-// polish improves the best plan so far by local search.
-func (p *part) polish(ctx context.Context, promising func(rungraph.NodeID) bool) {
+// polish improves the best plan so far by local search, which tries opening the
+// nodes that a relaxation uses.
+func (p *part) polish(ctx context.Context, use rungraph.Weights) {
 	if !p.done(ctx) && p.best.Found() && p.planner.construct(p.g.ChoiceOf(p.best.Edges), nil) != nil {
-		p.offer(p.planner.improve(ctx, promising))
+		p.offer(p.planner.improve(ctx, func(v rungraph.NodeID) bool { return use.Node[v] > 0 }))
 	}
 }
 

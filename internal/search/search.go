@@ -2,9 +2,9 @@
 // proves it.
 //
 // A graph is reduced and split. Each part gets a greedy plan, a bound from cost
-// shares or by dual ascent, and better plans by rounding and local search. What
-// cannot beat the plan is dropped, and if that is much, the rest is reduced and
-// split again. HiGHS gets what remains.
+// shares, and better plans by rounding and local search. What cannot beat the
+// plan is dropped, and if that is much, the rest is reduced and split again.
+// HiGHS gets what remains.
 package search
 
 import (
