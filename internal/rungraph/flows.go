@@ -104,4 +104,3 @@ func (g *Graph) Solitary() []bool {
 	}
 	return solitary
 }
-
