@@ -3,6 +3,7 @@ package executor
 import (
 	"github.com/prometheus/prometheus/model/labels"
 	prom "github.com/prometheus/prometheus/promql"
+	"github.com/prometheus/prometheus/schema"
 
 	"github.com/planselect/planselect/internal/memstore"
 	"github.com/planselect/planselect/promql"
@@ -75,10 +76,14 @@ func project(set labels.Labels, keep promql.Grouping) labels.Labels {
 		return set
 	}
 	b := labels.NewBuilder(groupOf(set, keep))
-	return b.Set(labels.MetricName, set.Get(labels.MetricName)).Labels()
+	schema.NewMetadataFromLabels(set).SetToLabels(b)
+	return b.Labels()
 }
 
 // groupOf returns the labels that an aggregation gives a row's group.
 func groupOf(set labels.Labels, g promql.Grouping) labels.Labels {
+	if g.Without {
+		set = set.DropReserved(schema.IsMetadataLabel)
+	}
 	return set.MatchLabels(!g.Without, g.Labels...)
 }

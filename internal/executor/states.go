@@ -6,6 +6,7 @@ import (
 
 	"github.com/prometheus/prometheus/model/labels"
 	prom "github.com/prometheus/prometheus/promql"
+	"github.com/prometheus/prometheus/schema"
 
 	"github.com/planselect/planselect/internal/summary"
 	"github.com/planselect/planselect/promql"
@@ -91,7 +92,7 @@ func (f *frame) finalize(op *promql.Finalize, run *runState, in []state) (prom.V
 	_, end := f.bounds(op.Window)
 	// A group has the labels that its aggregation gave it. Any other state is a series'.
 	perSeries := op.Window.Range > 0
-	nameless := func(set labels.Labels) (labels.Labels, bool) { return set.MatchLabels(false), true }
+	nameless := func(set labels.Labels) (labels.Labels, bool) { return set.DropReserved(schema.IsMetadataLabel), true }
 	rows := make(prom.Vector, 0, len(in))
 	for i, s := range in {
 		if perSeries {
@@ -111,14 +112,17 @@ func (f *frame) finalize(op *promql.Finalize, run *runState, in []state) (prom.V
 			}
 		}
 	}
-	if perSeries && severalNames(in) && rows.ContainsSameLabelset() {
+	if perSeries && severalMetrics(in) && rows.ContainsSameLabelset() {
 		return nil, errCollision
 	}
 	return rows, nil
 }
 
-func severalNames(states []state) bool {
-	return slices.ContainsFunc(states, func(s state) bool {
-		return s.labels.Get(labels.MetricName) != states[0].labels.Get(labels.MetricName)
-	})
+// severalMetrics reports whether the states differ in name, type or unit.
+func severalMetrics(states []state) bool {
+	if len(states) == 0 {
+		return false
+	}
+	first := schema.NewMetadataFromLabels(states[0].labels)
+	return slices.ContainsFunc(states, func(s state) bool { return schema.NewMetadataFromLabels(s.labels) != first })
 }

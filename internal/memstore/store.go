@@ -7,6 +7,7 @@ import (
 	"sort"
 	"sync"
 
+	"github.com/prometheus/common/model"
 	"github.com/prometheus/prometheus/model/labels"
 	"github.com/prometheus/prometheus/promql"
 )
@@ -64,7 +65,7 @@ func (s *Store) Select(matchers ...*labels.Matcher) []promql.Series {
 	defer s.mu.Unlock()
 	list := &s.all
 	for _, m := range matchers {
-		if m.Name == labels.MetricName && m.Type == labels.MatchEqual {
+		if m.Name == model.MetricNameLabel && m.Type == labels.MatchEqual {
 			list = s.byName[m.Value]
 		}
 	}
@@ -102,7 +103,7 @@ func (s *Store) intern(set labels.Labels) *promql.Series {
 	if s.byLabels == nil {
 		s.byLabels, s.byName = map[string]*promql.Series{}, map[string]*seriesList{}
 	}
-	series, name := &promql.Series{Metric: set}, set.Get(labels.MetricName)
+	series, name := &promql.Series{Metric: set}, set.Get(model.MetricNameLabel)
 	if s.byName[name] == nil {
 		s.byName[name] = &seriesList{}
 	}

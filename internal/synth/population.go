@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strconv"
 
+	"github.com/prometheus/common/model"
 	"github.com/prometheus/prometheus/model/labels"
 )
 
@@ -90,7 +91,7 @@ func (p *population) value(t target, name string) string {
 // labelsFor returns the series of a target that a selector reads.
 func (p *population) labelsFor(r *read, t target) (*metric, map[string]string) {
 	m := r.metrics[t.id%len(r.metrics)]
-	set := map[string]string{labels.MetricName: m.name}
+	set := map[string]string{model.MetricNameLabel: m.name}
 	for _, name := range m.labels.sorted() {
 		set[name], _ = satisfy(r.matchers[name], t.id, p.rng, p.value(t, name))
 	}
@@ -110,7 +111,7 @@ func (p *population) addTarget(r *read, t target) {
 		dropped = r.under.Grouping
 	}
 	for _, name := range dropped {
-		if name != labels.MetricName && accepts(r.matchers[name], "twin") {
+		if name != model.MetricNameLabel && accepts(r.matchers[name], "twin") {
 			set[name] = "twin"
 			m.add(set)
 			return

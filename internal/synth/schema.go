@@ -4,6 +4,7 @@ import (
 	"maps"
 	"slices"
 
+	"github.com/prometheus/common/model"
 	"github.com/prometheus/prometheus/model/labels"
 	"github.com/prometheus/prometheus/promql/parser"
 )
@@ -120,7 +121,7 @@ func (w *workload) keyJoin(n *parser.BinaryExpr) {
 // push asks for labels in the result of an expression.
 func (w *workload) push(expr parser.Expr, names ...string) {
 	for _, name := range names {
-		if name != labels.MetricName {
+		if name != model.MetricNameLabel {
 			w.pushLabel(expr, name, labelNames{})
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/prometheus/common/model"
 	"github.com/prometheus/prometheus/model/labels"
 	"github.com/prometheus/prometheus/promql/parser"
 
@@ -104,12 +105,12 @@ func (w *workload) newRead(selector *parser.VectorSelector, path []parser.Node, 
 	}
 	rng := rand.New(rand.NewPCG(0, 0))
 	for i := range 3 {
-		if name, ok := satisfy(r.matchers[labels.MetricName], i, rng, "unnamed"); ok && name != "" {
+		if name, ok := satisfy(r.matchers[model.MetricNameLabel], i, rng, "unnamed"); ok && name != "" {
 			r.metrics = append(r.metrics, w.metric(name))
 		}
 	}
 	r.metrics = slices.Compact(r.metrics)
-	delete(r.matchers, labels.MetricName)
+	delete(r.matchers, model.MetricNameLabel)
 	r.locate(selector, path, times)
 
 	var function string

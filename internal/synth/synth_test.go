@@ -8,7 +8,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/prometheus/prometheus/model/labels"
+	"github.com/prometheus/common/model"
 	"github.com/prometheus/prometheus/model/value"
 	"github.com/prometheus/prometheus/promql"
 	"github.com/stretchr/testify/require"
@@ -116,7 +116,7 @@ func TestARecordedNameGetsNoSeriesAndShapesItsInput(t *testing.T) {
 	require.NoError(t, err)
 	require.NotEmpty(t, store.Select())
 	for _, s := range store.Select() {
-		require.Equal(t, "raw", s.Metric.Get(labels.MetricName))
+		require.Equal(t, "raw", s.Metric.Get(model.MetricNameLabel))
 		require.True(t, s.Metric.Has("zone"))
 	}
 }

@@ -63,8 +63,8 @@ func over(function string, family promql.Family, w promql.Window, in tree) tree 
 	return node(promql.Finalize{Function: function, Family: family, Window: w}, node(promql.Summarize{Family: family}, in))
 }
 
-func counter(function, selector string, w promql.Window) tree {
-	return over(function, promql.Counter, w, scan(selector, w))
+func rate(selector string, w promql.Window) tree {
+	return over("rate", promql.Counter, w, scan(selector, w))
 }
 
 func chained(function, selector string, w promql.Window) tree {
@@ -104,7 +104,7 @@ func TestEachWrongRewriteIsCaughtAndItsRightTwinIsNot(t *testing.T) {
 		right, wrong tree
 	}{
 		{"the rate of a sum", `sum(rate(c[10m]))`,
-			eval(`sum($0)`, counter("rate", "c", ten)),
+			eval(`sum($0)`, rate("c", ten)),
 			over("rate", promql.Counter, ten, node(promql.Subquery{Window: ten, Step: 15 * time.Second}, eval(`sum($0)`, instant("c"))))},
 		{"adding increases", `increase(c[10m])`,
 			chained("increase", "c", ten),
@@ -128,10 +128,10 @@ func TestEachWrongRewriteIsCaughtAndItsRightTwinIsNot(t *testing.T) {
 			instant("m"),
 			eval(`last_over_time($0[5m])`, scan("m", five))},
 		{"a negative offset from a chain", `rate(c[5m] offset -5m)`,
-			counter("rate", "c", minutes(5, -5)),
+			rate("c", minutes(5, -5)),
 			chained("rate", "c", minutes(5, -5))},
 		{"@ from a chain", `rate(c[5m]` + strings.TrimPrefix(pinned.String(), "[5m]") + `)`,
-			counter("rate", "c", pinned),
+			rate("c", pinned),
 			chained("rate", "c", pinned)},
 		{"timestamp of a substitute", `timestamp(m)`,
 			node(promql.Verbatim{Expr: `timestamp(m)`}, source),
@@ -140,8 +140,8 @@ func TestEachWrongRewriteIsCaughtAndItsRightTwinIsNot(t *testing.T) {
 			node(promql.Verbatim{Expr: `absent(up{job="api"})`}, source),
 			eval(`absent($0)`, instant(`up{job="api"}`))},
 		{"states of two metrics", `sum(rate(a[5m])) + sum(rate(b[5m]))`,
-			eval(`sum($0) + sum($1)`, counter("rate", "a", five), counter("rate", "b", five)),
-			eval(`sum($0)`, counter("rate", `{__name__=~"a|b"}`, five))},
+			eval(`sum($0) + sum($1)`, rate("a", five), rate("b", five)),
+			eval(`sum($0)`, rate(`{__name__=~"a|b"}`, five))},
 		{"a staged sum of histograms and floats", `sum by (job) (native{zone=~"a|b"})`,
 			eval(`sum by (job) ($0)`, instant(`native{zone=~"a|b"}`)),
 			regroup("sum", by("job"), eval(`sum by (job, zone) ($0)`, instant(`native{zone=~"a|b"}`)))},
@@ -181,7 +181,7 @@ func TestEachWrongRewriteIsCaughtAndItsRightTwinIsNot(t *testing.T) {
 }
 
 func TestAPlanThatKeepsTooLittleIsCaught(t *testing.T) {
-	for _, plan := range []tree{counter("rate", "c", minutes(10, 0)), chained("rate", "c", minutes(10, 0))} {
+	for _, plan := range []tree{rate("c", minutes(10, 0)), chained("rate", "c", minutes(10, 0))} {
 		require.Equal(t, "agrees", outcome(t, `rate(c[10m])`, memo.Accuracy{}, plan, 10*time.Minute, 0))
 		require.Contains(t, outcome(t, `rate(c[10m])`, memo.Accuracy{}, plan, 9*time.Minute, 0), "keeps its input for 9m")
 	}

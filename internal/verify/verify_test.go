@@ -90,6 +90,14 @@ func TestAFixedTimeOutlivesAnyKeep(t *testing.T) {
 	require.Equal(t, 2, agreeing(t, w, "", 0).Checked)
 }
 
+func TestTypeAndUnitAreDroppedWithTheName(t *testing.T) {
+	const m = `m{__type__="counter", __unit__="bytes"}`
+	w := workloadOf(memo.Accuracy{}, m, `rate(`+m+`[5m])`, `quantile without (instance) (0.5, `+m+`)`, `sum by (__unit__) (`+m+`)`)
+	for _, rule := range promql.Rules() {
+		require.Equal(t, len(w.Queries), agreeing(t, w, rule, 0).Checked, rule)
+	}
+}
+
 func TestAJoinOnLabelsThatMatchersFixIsChecked(t *testing.T) {
 	require.Equal(t, 1, agreeing(t, workloadOf(memo.Accuracy{}, `a{id="x"} / on (id) group_left b{id="x"}`), "", 0).Checked)
 }

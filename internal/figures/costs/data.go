@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/prometheus/common/model"
 	"github.com/prometheus/prometheus/model/labels"
 	prom "github.com/prometheus/prometheus/promql"
 
@@ -41,7 +42,7 @@ func generate(store *memstore.Store, name string, m promql.Metric, before, after
 	rng, interval := rand.New(rand.NewPCG(1, 1)), m.SampleInterval.Milliseconds()
 	for i := range m.Series {
 		set := map[string]string{
-			labels.MetricName: name, "instance": "host-" + strconv.Itoa(i),
+			model.MetricNameLabel: name, "instance": "host-" + strconv.Itoa(i),
 			"cluster": "production", "namespace": "default", "service": "frontend",
 		}
 		rest := i

@@ -87,8 +87,9 @@ func merge(family promql.Family, size promql.Size, samples, perWindow int) tree 
 	return node(promql.Merge{Window: window(samples)}, tumble(family, size, perWindow))
 }
 
-func summarize(family promql.Family, size promql.Size, samples int) tree {
-	return node(promql.Summarize{Family: family, Size: size}, scan("m", samples))
+// summarize covers the long range.
+func summarize(family promql.Family, size promql.Size) tree {
+	return node(promql.Summarize{Family: family, Size: size}, scan("m", long))
 }
 
 func finalize(function string, states tree) tree {
@@ -100,7 +101,7 @@ const narrow = 4
 
 func (t *table) measureAccumulators(sample float64) {
 	var none promql.Size
-	update := t.set("UpdateAccumulator", "sample added to a sum, a minimum or a maximum", t.perRow(summarize(promql.Sum, none, long))/long)
+	update := t.set("UpdateAccumulator", "sample added to a sum, a minimum or a maximum", t.perRow(summarize(promql.Sum, none))/long)
 	t.set("UpdateCounter", "sample added to a counter state",
 		t.perRow(node(promql.Summarize{Family: promql.Counter}, scan("m_total", long)))/long)
 	t.set("MergeMinMax", "minimum or maximum merged", t.perRow(merge(promql.Max, none, long, narrow))/(long/narrow))
@@ -114,9 +115,9 @@ func (t *table) measureQuantiles(sample float64) {
 	const quantile, k, wide = "quantile_over_time", 100, 40
 	kll, dd := promql.Size{K: k}, promql.Size{Alpha: 0.02}
 	t.set("SortRow", "value sorted, for each doubling of their number",
-		t.time(finalize(quantile, summarize(promql.Sort, promql.Size{}, long)), 2)/rows/long/math.Log2(long))
-	t.set("UpdateKLL", "sample added to a KLL sketch", t.perRow(summarize(promql.KLL, kll, long))/long)
-	update := t.set("UpdateDDSketch", "sample added to a DDSketch", t.perRow(summarize(promql.DDSketch, dd, long))/long)
+		t.time(finalize(quantile, summarize(promql.Sort, promql.Size{})), 2)/rows/long/math.Log2(long))
+	t.set("UpdateKLL", "sample added to a KLL sketch", t.perRow(summarize(promql.KLL, kll))/long)
+	update := t.set("UpdateDDSketch", "sample added to a DDSketch", t.perRow(summarize(promql.DDSketch, dd))/long)
 	perByte := func(family promql.Family, size promql.Size, baseBytes float64) float64 {
 		return t.perRow(merge(family, size, long, wide)) / (long / wide) / (baseBytes + wide*opcost.ValueBytes)
 	}
@@ -124,9 +125,9 @@ func (t *table) measureQuantiles(sample float64) {
 	t.set("MergeDDSketchByte", "byte of a DDSketch merged", perByte(promql.DDSketch, dd, opcost.DDSketchBaseBytes))
 	t.set("CloseSketch", "window of a sketch closed",
 		(t.perWindow(tumble(promql.KLL, kll, narrow))+t.perWindow(tumble(promql.DDSketch, dd, narrow))-narrow*update)/2-narrow*sample)
-	t.set("FinalizeSketch", "sketch read", t.perRow(finalize(quantile, summarize(promql.KLL, kll, long))))
+	t.set("FinalizeSketch", "sketch read", t.perRow(finalize(quantile, summarize(promql.KLL, kll))))
 	t.set("FinalizeBucket", "bucket of a DDSketch read",
-		t.perRow(finalize(quantile, summarize(promql.DDSketch, dd, long)))/opcost.DDSketchBuckets(dd.Alpha))
+		t.perRow(finalize(quantile, summarize(promql.DDSketch, dd)))/opcost.DDSketchBuckets(dd.Alpha))
 }
 
 func (t *table) measureCollectors() {
