@@ -179,3 +179,28 @@ func TestAQueryWithNoPlanIsNamed(t *testing.T) {
 		requireConflict(t, &b, `query "first" has no plan: every way to compute it needs an input that nothing can supply`)
 	}
 }
+
+func TestTheBuiltinSolverMeetsABudgetOrShowsThatNoneCan(t *testing.T) {
+	var b memo.Builder
+	for i := range 10 {
+		// Each result needs one of two views: a small one, or a cheap one.
+		result := b.Group(memo.Group{Key: fmt.Sprint("result ", i)})
+		for _, view := range []struct{ cost, bytes float64 }{{float64(2 + i), 1}, {1, 3}} {
+			g := b.Group(memo.Group{Key: fmt.Sprint("view ", i, view)})
+			b.Add(memo.Candidate{Group: g, Cost: view.cost, Placement: kept, Storage: memo.Storage{BytesPerSecond: view.bytes}})
+			b.Add(memo.Candidate{Group: result, Inputs: []memo.Input{{Group: g, Keep: time.Second}}})
+		}
+		b.AddQuery(memo.Query{Root: result})
+	}
+	within := func(budget float64) Result {
+		b.LimitHeldBytes(budget)
+		m, err := b.Freeze()
+		require.NoError(t, err)
+		r, _ := Select(t.Context(), m, Options{Solver: Builtin})
+		return r
+	}
+	// There is room for the three cheap views that save most.
+	require.Equal(t, Optimal, within(16).Status)
+	require.InDelta(t, 3+2+3+4+5+6+7+8, within(16).Cost, 1e-9)
+	require.Equal(t, Infeasible, within(9).Status)
+}

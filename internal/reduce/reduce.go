@@ -16,7 +16,7 @@ import (
 type Name string
 
 // The reductions. The first two act while the graph is built, and the last
-// two in the search; the rest are this package's passes.
+// three in the search; the rest are this package's passes.
 const (
 	Dominance    Name = "dominance"
 	LoneSharing  Name = "lone-sharing"
@@ -29,10 +29,11 @@ const (
 	Forced       Name = "forced"
 	ReducedCost  Name = "reduced-cost"
 	Relaxation   Name = "relaxation"
+	BytePrice    Name = "byte-price"
 )
 
 // All lists every reduction.
-var All = Off{Dominance, LoneSharing, Accuracy, TooSlow, Required, Detour, Outpriced, Unprofitable, Forced, ReducedCost, Relaxation}
+var All = Off{Dominance, LoneSharing, Accuracy, TooSlow, Required, Detour, Outpriced, Unprofitable, Forced, ReducedCost, Relaxation, BytePrice}
 
 // Off lists the reductions that are switched off.
 type Off []Name

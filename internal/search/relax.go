@@ -18,7 +18,7 @@ const lenientRounds = 3
 func (s *solver) solveRelaxedFirst(ctx context.Context, g *rungraph.Graph) (Outcome, error) {
 	timed := slices.ContainsFunc(g.Roots, func(r rungraph.Root) bool { return r.MaxLatency > 0 })
 	if !timed && !g.Budgeted() || !s.Off.Runs(reduce.Relaxation) || s.Effort != Prove {
-		return s.solve(ctx, g, nil, s.Progress)
+		return s.solveWithinBudget(ctx, g, nil, s.Progress)
 	}
 	roots, maxHeld := slices.Clone(g.Roots), math.Inf(1)
 	for i := range roots {
@@ -34,7 +34,7 @@ func (s *solver) solveRelaxedFirst(ctx context.Context, g *rungraph.Graph) (Outc
 	}
 	last, checker := unknown, rungraph.NewChecker(g)
 	for round := 0; round < lenientRounds && ctx.Err() == nil; round++ {
-		o, err := s.solve(ctx, g.WithRoots(slices.Clone(roots), maxHeld), last.Edges, reportBound)
+		o, err := s.solveWithinBudget(ctx, g.WithRoots(slices.Clone(roots), maxHeld), last.Edges, reportBound)
 		if o.Bound = max(o.Bound, last.Bound); err != nil || !o.Found() {
 			return o, err
 		}
@@ -52,7 +52,7 @@ func (s *solver) solveRelaxedFirst(ctx context.Context, g *rungraph.Graph) (Outc
 		}
 		last = o
 	}
-	o, err := s.solve(ctx, g, last.Edges, s.Progress)
+	o, err := s.solveWithinBudget(ctx, g, last.Edges, s.Progress)
 	o.Bound = max(o.Bound, last.Bound)
 	return o, err
 }
