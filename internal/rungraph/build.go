@@ -149,8 +149,17 @@ func (b *builder) addContext(c memo.Context) int32 {
 }
 
 func (b *builder) addNode(n Node) NodeID {
-	b.g.Nodes = append(b.g.Nodes, n)
+	b.g.Nodes = push(b.g.Nodes, n)
 	return NodeID(len(b.g.Nodes) - 1)
+}
+
+// push doubles a full slice. With append's smaller steps, copying would take
+// half of the build.
+func push[T any](items []T, item T) []T {
+	if len(items) == cap(items) {
+		items = slices.Grow(items, len(items))
+	}
+	return append(items, item)
 }
 
 func (b *builder) addQuery(id memo.QueryID, required []memo.CandidateID) {
@@ -237,9 +246,9 @@ func (b *builder) addSlot(owner NodeID, offers []offer, keep time.Duration, pass
 		if keep > 0 && p.Storage.BytesPerSecond > 0 {
 			to = b.level(level{to, keep})
 		}
-		b.g.Edges = append(b.g.Edges, Edge{Cost: rate * o.cost, Latency: o.latency, To: to})
+		b.g.Edges = push(b.g.Edges, Edge{Cost: rate * o.cost, Latency: o.latency, To: to})
 	}
-	b.g.Slots = append(b.g.Slots, Slot{Owner: owner, First: first, End: EdgeID(len(b.g.Edges)), passes: passes})
+	b.g.Slots = push(b.g.Slots, Slot{Owner: owner, First: first, End: EdgeID(len(b.g.Edges)), passes: passes})
 }
 
 func (b *builder) canShare(reader int32, g memo.GroupID) bool {
