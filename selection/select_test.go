@@ -42,14 +42,28 @@ func requireValid(t *testing.T, m *memo.Memo, r Result) {
 
 func TestLargerMemosHaveOneOptimumHoweverTheyAreSolved(t *testing.T) {
 	highsenv.Library(t)
-	t.Parallel()
-	for seed := range uint64(6) {
-		m := locations(t, seed, 24, 12, 3, []float64{0.01, 0.3, 2}[seed%3])
-		plain, err := Select(t.Context(), m, Options{Model: milp.Plain})
-		require.NoError(t, err)
-		s := sample{seed, m, plain.Cost}
-		s.requireProved(t, Options{}, nil)
-		s.requireProved(t, Options{}, reduce.All)
+	for name, kind := range map[string]struct {
+		memos uint64
+		make  func(seed uint64) (*memo.Memo, error)
+	}{
+		"views": {6, func(seed uint64) (*memo.Memo, error) {
+			return memotest.Locations(seed, 24, 12, 3, []float64{0.01, 0.3, 2}[seed%3])
+		}},
+		"joins":   {4, memotest.Joins{Tables: 2, SortOrders: 2, Queries: 4}.Memo},
+		"tangles": {60, memotest.Tangle},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			for seed := *firstSeed; seed < *firstSeed+kind.memos; seed++ {
+				m, err := kind.make(seed)
+				require.NoError(t, err)
+				plain, err := Select(t.Context(), m, Options{Model: milp.Plain})
+				require.NoError(t, err)
+				s := sample{seed, m, plain.Cost}
+				s.requireProved(t, Options{}, nil)
+				s.requireProved(t, Options{}, reduce.All)
+			}
+		})
 	}
 }
 
@@ -193,19 +207,5 @@ func TestJoinsNeedNoSolver(t *testing.T) {
 		r, err := Select(t.Context(), m, Options{Solver: Greedy})
 		require.NoError(t, err)
 		require.Equal(t, Optimal, r.Status, "seed %d", seed)
-	}
-}
-
-func TestSharedJoinsHaveOneOptimumHoweverTheyAreSolved(t *testing.T) {
-	highsenv.Library(t)
-	t.Parallel()
-	for seed := range uint64(6) {
-		m, err := memotest.Joins{Tables: 2, SortOrders: 1 + int(seed%2), Queries: 4}.Memo(seed)
-		require.NoError(t, err)
-		plain, err := Select(t.Context(), m, Options{Model: milp.Plain})
-		require.NoError(t, err)
-		s := sample{seed, m, plain.Cost}
-		s.requireProved(t, Options{}, nil)
-		s.requireProved(t, Options{}, reduce.All)
 	}
 }

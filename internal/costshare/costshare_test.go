@@ -80,17 +80,40 @@ func TestSpreadingNeverLowersTheBound(t *testing.T) {
 	require.Greater(t, s.Bound(), first)
 }
 
+// optimum solves a model, or its relaxation if integer is nil.
+func optimum(t *testing.T, m *model.Model, integer []bool) highs.Solution {
+	t.Helper()
+	solution, err := highsenv.Library(t).Solve(t.Context(), &highs.Problem{
+		Cost: m.Cost, Lower: m.Lower, Upper: m.Upper, Integer: integer,
+		RowLower: m.RowLower, RowUpper: m.RowUpper, RowStart: m.RowStart, Index: m.Index, Value: m.Value,
+	}, highs.Options{})
+	require.NoError(t, err)
+	require.Equal(t, highs.Optimal, solution.Status)
+	return solution
+}
+
+// A search would hide a bound that is too high whenever its plan is the best already.
+func TestNeitherSharesNorFlowsCutOffThePlainOptimum(t *testing.T) {
+	for seed := range uint64(100) {
+		m, err := memotest.Tangle(seed)
+		require.NoError(t, err)
+		g, err := rungraph.Build(m, rungraph.Options{})
+		require.NoError(t, err)
+		plain := model.Plain(g)
+		best := plain.Decode(optimum(t, plain, plain.Binary).Values)
+		most := g.Cost(best) * (1 + 1e-9)
+
+		s := New(t.Context(), g)
+		s.Refine(t.Context(), 100)
+		require.LessOrEqual(t, s.Bound()+weigh(g, best, s.Residuals()), most, "seed %d", seed)
+		require.LessOrEqual(t, optimum(t, model.WithFlows(g), nil).Objective, most, "seed %d", seed)
+	}
+}
+
 func TestTheBoundReachesTheLinearRelaxation(t *testing.T) {
-	library := highsenv.Library(t)
 	for seed := range uint64(10) {
 		g := locations(t, seed)
-		m := model.WithFlows(g)
-		lp, err := library.Solve(t.Context(), &highs.Problem{
-			Cost: m.Cost, Lower: m.Lower, Upper: m.Upper,
-			RowLower: m.RowLower, RowUpper: m.RowUpper, RowStart: m.RowStart, Index: m.Index, Value: m.Value,
-		}, highs.Options{})
-		require.NoError(t, err)
-
+		lp := optimum(t, model.WithFlows(g), nil)
 		s := New(t.Context(), g)
 		s.Refine(t.Context(), 1000)
 		_, relaxed := s.Usage()
