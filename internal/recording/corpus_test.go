@@ -6,12 +6,14 @@ import (
 	"os/exec"
 	"path/filepath"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/planselect/planselect/internal/input"
+	"github.com/planselect/planselect/internal/memstore"
 	"github.com/planselect/planselect/internal/testenv"
 )
 
@@ -47,6 +49,8 @@ func TestPublicRulesStayValidKeepTheirResultsAndSettle(t *testing.T) {
 	tallies := map[string]tally{}
 	for path, text := range files {
 		t.Run(path, func(t *testing.T) {
+			data := sync.OnceValue(func() *memstore.Store { return seriesFor(t, text, 1, times) })
+			original := sync.OnceValue(func() outcome { return evaluate(t, text, data(), times) })
 			for name, o := range settings {
 				out, report := plan(t, o, text)
 				if len(report.Changes) == 0 {
@@ -63,9 +67,8 @@ func TestPublicRulesStayValidKeepTheirResultsAndSettle(t *testing.T) {
 				sum := tallies[name]
 				sum.files, sum.rules = sum.files+1, sum.rules+len(report.Changes)
 				if name != "loose" {
-					data := seriesFor(t, text, 1, times)
-					before := evaluate(t, text, data, times)
-					require.Empty(t, differences(before, evaluate(t, out, data, times)), name)
+					before := original()
+					require.Empty(t, differences(before, evaluate(t, out, data(), times)), name)
 					sum.compared, sum.withResults = sum.compared+len(before), sum.withResults+withResults(report, before)
 				}
 				tallies[name] = sum
