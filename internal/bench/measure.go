@@ -20,6 +20,8 @@ type row struct {
 	// family is empty for a workload that is not in the plot.
 	family string
 	paths  []string
+	// generate is nil for files that exist.
+	generate func() (workload, error)
 
 	tuned, builtin, plain outcome
 	greedyCost            float64
@@ -41,8 +43,13 @@ func (o outcome) proved() bool { return o.Status == selection.Optimal.String() }
 // maxPlainQueries spares the plain model the sizes where it only fills the memory.
 const maxPlainQueries = 3000
 
+// measure puts off its own large allocations, since a child's peak memory
+// starts from its parent's.
 func measure(ctx context.Context, program string, rows []*row) (err error) {
 	for _, r := range rows {
+		if err := r.write(); err != nil {
+			return err
+		}
 		tuned := make([]outcome, max(*repeats, 1))
 		for i := range tuned {
 			if tuned[i], err = r.plan(ctx, program); err != nil {
@@ -61,7 +68,6 @@ func measure(ctx context.Context, program string, rows []*row) (err error) {
 			}
 		}
 	}
-	// This comes last, since a child's peak memory starts from its parent's.
 	for _, r := range rows {
 		problem, err := pipeline.Load(ctx, r.paths, nil)
 		if err != nil {

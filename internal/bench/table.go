@@ -43,5 +43,12 @@ func (o outcome) gap() string {
 	if o.proved() {
 		return "proved"
 	}
-	return fmt.Sprintf("%.2g%%", 100*(1-o.Bound/o.Cost))
+	switch percent := 100 * (1 - o.Bound/o.Cost); {
+	case percent < 0.01:
+		return "under 0.01%"
+	case percent < 1:
+		return fmt.Sprintf("%.2f%%", percent)
+	default:
+		return fmt.Sprintf("%.1f%%", percent)
+	}
 }

@@ -75,20 +75,13 @@ var families = []family{
 
 func standardRows(ctx context.Context, dir string) ([]*row, error) {
 	var rows []*row
-	add := func(name, family string, w workload) error {
+	add := func(name, family string, generate func() (workload, error)) {
 		path := filepath.Join(dir, fmt.Sprint(len(rows), ".json"))
-		rows = append(rows, &row{name: name, family: family, paths: []string{path}})
-		text, err := json.Marshal(w)
-		if err != nil {
-			return err
-		}
-		return os.WriteFile(path, text, 0o600)
+		rows = append(rows, &row{name: name, family: family, paths: []string{path}, generate: generate})
 	}
 	for _, f := range families {
 		for _, queries := range []int{16, 64, 256, 1024, 4096} {
-			if err := add(f.name, f.name, f.generate(queries)); err != nil {
-				return nil, err
-			}
+			add(f.name, f.name, func() (workload, error) { return f.generate(queries), nil })
 		}
 	}
 	corpus := os.Getenv("PLANSELECT_CORPUS")
@@ -102,11 +95,24 @@ func standardRows(ctx context.Context, dir string) ([]*row, error) {
 		return nil, err
 	}
 	rows = append(rows, &row{name: "kube-prometheus rules", paths: kube}, &row{name: "public rules and dashboards", paths: []string{public}})
-	copies, err := renamedCopies(ctx, public, 10)
-	if err == nil {
-		err = add("ten copies of those", "", copies)
+	add("ten copies of those", "", func() (workload, error) { return renamedCopies(ctx, public, 10) })
+	return rows, nil
+}
+
+// write makes the file of a generated workload.
+func (r *row) write() error {
+	if r.generate == nil {
+		return nil
 	}
-	return rows, err
+	w, err := r.generate()
+	if err != nil {
+		return err
+	}
+	text, err := json.Marshal(w)
+	if err != nil {
+		return err
+	}
+	return os.WriteFile(r.paths[0], text, 0o600)
 }
 
 // generate returns queries that all read one metric. A tenth read every job,
