@@ -9,7 +9,7 @@ import (
 
 type exportCmd struct {
 	paths
-	Format string `required:"" enum:"memo,lp,mps" help:"memo for the problem as JSON; lp or mps for its model."`
+	Format string `required:"" enum:"memo,lp,mps" placeholder:"memo|lp|mps" help:"memo for the problem as JSON; lp or mps for its model."`
 	Model  string `default:"plain" enum:"tuned,plain" help:"The model to write: plain, before any pruning, or tuned."`
 }
 

@@ -17,6 +17,7 @@ import (
 	"github.com/alecthomas/kong"
 
 	"github.com/planselect/planselect/internal/human"
+	"github.com/planselect/planselect/internal/rungraph"
 	"github.com/planselect/planselect/selection"
 )
 
@@ -109,6 +110,10 @@ func usageHint(parser *kong.Kong, err error) string {
 // Validate method instead, which makes them a usage error.
 func exitCode(err error) int {
 	if _, ok := errors.AsType[*selection.Conflict](err); ok {
+		return exitInfeasible
+	}
+	// size and export solve nothing, but can meet a query that has no plan at all.
+	if _, ok := errors.AsType[*rungraph.UnanswerableError](err); ok {
 		return exitInfeasible
 	}
 	if errors.Is(err, errNotProved) {

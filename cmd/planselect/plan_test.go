@@ -20,7 +20,9 @@ type planJSON struct {
 	Status                 string
 	Cost, Objective, Bound *float64
 	BaselineCost           *float64 `json:"baseline_cost"`
+	HeldBytes              *float64 `json:"held_bytes"`
 	Subtotals              []struct {
+		Name         string
 		Cost         float64
 		BaselineCost float64 `json:"baseline_cost"`
 	}
@@ -28,6 +30,7 @@ type planJSON struct {
 		Name, Source string
 		Root         *int
 		Latency      *float64
+		Cost         float64
 		Accuracy     *struct {
 			Metric         string
 			Epsilon, Delta float64
@@ -89,6 +92,60 @@ func TestCostsInJSONAddUp(t *testing.T) {
 	}
 }
 
+func TestEveryCostIsChargedToAQueryOrToRawData(t *testing.T) {
+	const scanned = `{"version": 1, "groups": [{"key": "t", "kind": "source"}],
+"candidates": [{"group": "t", "op": "scan", "cost": 10}], "queries": [{"root": "t"}]}`
+	const buffered = `{version: 1, deployment: {raw_retained: false}, queries: [{expr: "deriv(m[1h])"}]}`
+	for name, c := range map[string]struct {
+		input     string
+		storesRaw bool
+	}{
+		"a source that is scanned":  {scanned, false},
+		"a source that is stored":   {shopWith(t, "", ""), true},
+		"a buffer with no baseline": {buffered, true},
+		"an exported workload":      {succeed(t, "", "export", "../../examples/shop.yaml", "--format", "memo"), true},
+	} {
+		p := decode[planJSON](t, succeed(t, c.input, "plan", "-", "--format", "json"))
+		var queries, subtotals, raw float64
+		for _, q := range p.Queries {
+			queries += q.Cost
+		}
+		for _, s := range p.Subtotals {
+			if subtotals += s.Cost; s.Name == "raw data" {
+				raw = s.Cost
+			}
+		}
+		assert.Equal(t, c.storesRaw, raw > 0, name)
+		assert.InEpsilon(t, *p.Cost, queries+raw, 1e-9, name)
+		if p.Subtotals != nil {
+			assert.InEpsilon(t, *p.Cost, subtotals, 1e-9, name)
+		}
+	}
+}
+
+func TestAQueryWithNoPlanExitsWith3FromEveryCommandThatMeetsIt(t *testing.T) {
+	const workload = `{version: 1, deployment: {raw_retained: false}, queries: [{name: pinned, expr: "m @ 100"}]}`
+	for _, args := range []string{
+		"plan -", "explain - --query pinned", "verify -", "size -", "size - --model tuned", "export - --format lp", "export - --format mps",
+	} {
+		o := execute(t.Context(), workload, strings.Fields(args)...)
+		assert.Equal(t, exitInfeasible, o.code, args)
+		assert.Contains(t, o.stderr, `"pinned"`, args)
+	}
+}
+
+func TestTheTextOfALargeConflictFitsTwoScreensAndNamesTheRequirement(t *testing.T) {
+	var workload strings.Builder
+	workload.WriteString("version: 1\ndeployment: {max_held_bytes: 30MB}\nqueries:\n")
+	for i := range 100 {
+		fmt.Fprintf(&workload, "  - expr: m%d\n", i)
+	}
+	require.Greater(t, len(decode[planJSON](t, execute(t.Context(), workload.String(), "plan", "-", "--format", "json").stdout).Conflict.Demands), 70)
+	text := execute(t.Context(), workload.String(), "plan", "-").stdout
+	assert.Regexp(t, `These cannot all hold\n.*max_held_bytes`, text)
+	assert.LessOrEqual(t, strings.Count(text, "\n"), 70)
+}
+
 func TestAConflictExitsWith3AndIsNamedInEveryFormat(t *testing.T) {
 	hasty := shopWith(t, `"name": "audit"`, `"name": "audit", "max_latency": "5s"`)
 	for format := range planFormats {
@@ -98,7 +155,7 @@ func TestAConflictExitsWith3AndIsNamedInEveryFormat(t *testing.T) {
 		assert.Regexp(t, `"audit".*max_latency`, o.stderr)
 	}
 	p := decode[planJSON](t, execute(t.Context(), hasty, "plan", "-", "--format", "json").stdout)
-	assert.Nil(t, p.Cost)
+	assert.Equal(t, []*float64{nil, nil, nil, nil}, []*float64{p.Cost, p.Objective, p.Bound, p.HeldBytes})
 	assert.Nil(t, p.Queries[0].Root)
 	assert.NotNil(t, p.Runs)
 	assert.Contains(t, fmt.Sprint(p.Conflict.Demands), "{max_latency audit 90}")

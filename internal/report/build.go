@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"slices"
@@ -18,7 +19,7 @@ import (
 func New(problem *pipeline.Problem, result selection.Result) *Plan {
 	unknown := Figure(math.NaN())
 	p := &Plan{
-		Status: result.Status.String(), Cost: unknown, Objective: unknown, Bound: Figure(result.Bound),
+		Status: result.Status.String(), Cost: unknown, Objective: unknown, Bound: Figure(result.Bound), HeldBytes: unknown,
 		Runs: []Run{}, Queries: []Query{},
 		Skipped:  append([]pipeline.Skip{}, problem.Skipped...),
 		Assumed:  groupAssumptions(problem.Assumed),
@@ -41,7 +42,7 @@ func New(problem *pipeline.Problem, result selection.Result) *Plan {
 	}
 	switch result.Status {
 	case selection.Optimal, selection.Feasible:
-		p.Cost, p.Objective, p.HeldBytes = Figure(result.Cost), Figure(result.Objective), result.Breakdown.HeldBytes
+		p.Cost, p.Objective, p.HeldBytes = Figure(result.Cost), Figure(result.Objective), Figure(result.Breakdown.HeldBytes)
 		p.addRuns(m, result)
 		p.addFanOuts(m, result.Plan)
 		p.addOutcomes(m, result)
@@ -141,12 +142,25 @@ func (p *Plan) addReader(q memo.QueryID) {
 }
 
 func (p *Plan) addSubtotals(baseline *promql.Baseline) {
+	raw := Subtotal{Name: "raw data"}
+	if baseline != nil {
+		raw.BaselineCost = baseline.Retention
+	}
+	for i := range p.Runs {
+		if p.Runs[i].IsSource() {
+			raw.Cost += p.Runs[i].Cost
+		}
+	}
+	// A memo's queries have no kind, and need a subtotal only beside that of raw data.
+	if p.Queries[0].Kind == "" && raw.Cost == 0 {
+		return
+	}
 	for _, kind := range []struct{ of, name string }{
 		{promql.RuleQuery.String(), "rules"}, {promql.PanelQuery.String(), "panels"}, {promql.PlainQuery.String(), "queries"},
 	} {
 		total := Subtotal{Name: kind.name}
 		for _, q := range p.Queries {
-			if q.Kind == kind.of {
+			if cmp.Or(q.Kind, promql.PlainQuery.String()) == kind.of {
 				total.Queries++
 				total.Cost += float64(q.Cost)
 				total.BaselineCost += q.BaselineCost
@@ -156,16 +170,9 @@ func (p *Plan) addSubtotals(baseline *promql.Baseline) {
 			p.Subtotals = append(p.Subtotals, total)
 		}
 	}
-	if p.Subtotals == nil || baseline == nil {
-		return
+	if baseline != nil || raw.Cost > 0 {
+		p.Subtotals = append(p.Subtotals, raw)
 	}
-	raw := Subtotal{Name: "raw data", BaselineCost: baseline.Retention}
-	for i := range p.Runs {
-		if p.Runs[i].IsSource() {
-			raw.Cost += p.Runs[i].Cost
-		}
-	}
-	p.Subtotals = append(p.Subtotals, raw)
 }
 
 func describeConflict(m *memo.Memo, conflict *selection.Conflict) *Conflict {

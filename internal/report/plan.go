@@ -20,7 +20,7 @@ type Plan struct {
 	Objective    Figure            `json:"objective"`
 	Bound        Figure            `json:"bound"`
 	BaselineCost float64           `json:"baseline_cost,omitempty"`
-	HeldBytes    float64           `json:"held_bytes"`
+	HeldBytes    Figure            `json:"held_bytes"`
 	Subtotals    []Subtotal        `json:"subtotals,omitempty"`
 	Queries      []Query           `json:"queries"`
 	Runs         []Run             `json:"runs"`
@@ -122,8 +122,11 @@ type Run struct {
 	configuration, fanOut string
 }
 
-// IsSource reports whether the run is raw data, stored as it arrives.
-func (r *Run) IsSource() bool { return r.GroupKind == promql.KindSource }
+// IsSource reports whether the run is raw data, stored as it arrives. A memo
+// may call a group a source and yet scan it for each query, which is not that.
+func (r *Run) IsSource() bool {
+	return r.GroupKind == promql.KindSource && r.Placement.Timing == memo.IngestionTime
+}
 
 // Share returns what each reader pays for the run: an equal part. Raw data is
 // charged to no query, as in the baseline.

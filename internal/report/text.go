@@ -13,6 +13,7 @@ import (
 const (
 	maxRunsShown    = 5
 	maxQueriesShown = 10
+	maxDemandsShown = 20
 	maxLinesShown   = 6
 	lineWidth       = 110
 )
@@ -23,9 +24,11 @@ func (p *Plan) WriteText(w io.Writer) error {
 	p.writeSummary(&out)
 	if p.Conflict != nil {
 		out.heading("These cannot all hold")
-		for _, line := range p.ConflictLines() {
+		lines := p.ConflictLines()
+		for _, line := range lines[:min(len(lines), maxDemandsShown)] {
 			out.item(human.Line(line))
 		}
+		out.more(len(lines) - maxDemandsShown)
 	}
 	if p.Cost.Known() {
 		for _, s := range sections {
@@ -76,10 +79,14 @@ func (p *Plan) heldLine() string {
 			precomputed += run.HeldBytes
 		}
 	}
-	if precomputed == 0 {
-		return human.Bytes(raw) + " of raw data"
+	var parts []string
+	if raw > 0 {
+		parts = append(parts, human.Bytes(raw)+" of raw data")
 	}
-	return human.Bytes(raw) + " of raw data, " + human.Bytes(precomputed) + " precomputed"
+	if precomputed > 0 {
+		parts = append(parts, human.Bytes(precomputed)+" precomputed")
+	}
+	return join(parts...)
 }
 
 func (p *Plan) writeQueries(out *page) {

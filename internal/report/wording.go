@@ -2,11 +2,13 @@ package report
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/planselect/planselect/costs"
 	"github.com/planselect/planselect/internal/human"
 	"github.com/planselect/planselect/internal/pipeline"
 	"github.com/planselect/planselect/memo"
+	"github.com/planselect/planselect/selection"
 )
 
 // Proof says what the status means for this plan.
@@ -151,19 +153,26 @@ func (r *Run) Facts() []string {
 }
 
 // ConflictLines describes each demand of the conflict, if there is one.
+// Requirements come before the queries, of which a budget can involve thousands.
 func (p *Plan) ConflictLines() []string {
 	if p.Conflict == nil {
 		return nil
 	}
-	lines := make([]string, len(p.Conflict.Demands))
-	for i, d := range p.Conflict.Demands {
-		lines[i] = d.Description
+	var requirements, queries []string
+	for _, d := range p.Conflict.Demands {
+		line := d.Description
 		if d.Source != "" {
-			lines[i] = d.Source + ": " + d.Description
+			line = d.Source + ": " + line
+		}
+		if d.Kind == string(selection.Answer) {
+			queries = append(queries, line)
+		} else {
+			requirements = append(requirements, line)
 		}
 	}
+	var caveat []string
 	if !p.Conflict.Irreducible {
-		lines = append(lines, "(fewer may be enough to conflict: the search could not settle that)")
+		caveat = []string{"(fewer may be enough to conflict: the search could not settle that)"}
 	}
-	return lines
+	return slices.Concat(caveat, requirements, queries)
 }
