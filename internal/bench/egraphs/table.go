@@ -27,7 +27,11 @@ type outcome struct {
 func (o outcome) proved() bool { return o.Status == "optimal" }
 
 func (o outcome) String() string {
-	return fmt.Sprintf("%s at %.10g in %.3f s (CPU %.3f s)", o.Status, o.Cost, o.elapsed.Seconds(), o.cpu.Seconds())
+	found := o.Status
+	if o.proved() || o.Cost > 0 {
+		found += fmt.Sprintf(" at %.10g", o.Cost)
+	}
+	return fmt.Sprintf("%s in %.3f s (CPU %.3f s)", found, o.elapsed.Seconds(), o.cpu.Seconds())
 }
 
 type result struct {
