@@ -145,10 +145,10 @@ type Merge struct {
 	Matchers Selector
 }
 
-// Stitch gives per-series states over Window from two levels. The middle is
-// every window of the first input, a chain of width Wide, that lies wholly
-// within Window. The two ends come from the second input: a chain of width
-// Narrow or, if Narrow is 0, a [Scan] of the ends. Parts merge oldest first.
+// Stitch gives per-series states over Window from two levels. The two ends come
+// from the first input: a chain of width Narrow or, if Narrow is 0, a [Scan] of
+// the ends. The middle is every window of the second input, a chain of width
+// Wide, that lies wholly within Window. Parts merge oldest first.
 // Each chain's sketches are at least Size, and the two may differ.
 type Stitch struct {
 	Family Family

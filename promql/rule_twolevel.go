@@ -47,7 +47,9 @@ func (p *planner) addStitch(s *state, from *chains, size sizing, c cut) {
 		ends.Group = scan.id
 		w.operations += s.rows * s.family.cost(size.Size, p.shape(scan).samples).build
 	}
-	p.addFromChains(s, from, size, Payload{op, TwoLevelWindows}, c.narrow, w, middle, ends)
+	// A plain merge can read the chain of the ends too. The solver's bound is
+	// much tighter if both read it through their first input.
+	p.addFromChains(s, from, size, Payload{op, TwoLevelWindows}, c.narrow, w, ends, middle)
 }
 
 // ends returns the scan of what wide windows leave of a state's range.

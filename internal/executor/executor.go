@@ -148,7 +148,7 @@ func (f *frame) apply(ctx context.Context, step *Step, run *runState, in []*valu
 	case promql.Merge:
 		v.states, err = f.merge(&op, run, in[0].chain)
 	case promql.Stitch:
-		v.states, err = f.stitch(&op, run, in[0].chain, in[1])
+		v.states, err = f.stitch(&op, run, in[1].chain, in[0])
 	case promql.Finalize:
 		v.result, err = f.finalize(&op, run, in[0].states)
 	case promql.Regroup:
