@@ -40,11 +40,10 @@ func TestPlaceOffersWhatTheDeploymentHasAndThePriceAccepts(t *testing.T) {
 		ids := candidates.Place(&b, d, memo.Candidate{Group: g}, price)
 		return placements(freeze(t, &b), ids)
 	}
-	anywhere := func(*memo.Candidate) bool { return true }
 	onlyKept := func(c *memo.Candidate) bool { return c.Placement.Materialization == memo.Kept }
 	full := candidates.Deployment{Ingestion: true, Pipeline: "p", ResultsRetained: true}
-	require.Equal(t, []memo.Placement{{}}, place(candidates.Deployment{}, anywhere))
-	require.Equal(t, []memo.Placement{{}, kept, atIngestion, keptAtIngestion}, place(full, anywhere))
+	require.Equal(t, []memo.Placement{{}}, place(candidates.Deployment{}, nil))
+	require.Equal(t, []memo.Placement{{}, kept, atIngestion, keptAtIngestion}, place(full, nil))
 	require.Equal(t, []memo.Placement{kept, keptAtIngestion}, place(full, onlyKept))
 }
 
@@ -116,4 +115,15 @@ func TestACandidateIsDominatedOnlyIfAnotherIsNoWorseInEveryWay(t *testing.T) {
 		b.Add(c.rival)
 		require.Equal(t, []bool{c.dominates, false}, candidates.Dominated(freeze(t, &b)), name)
 	}
+}
+
+func TestShareLeavesAnOperatorThatIsSharedAlready(t *testing.T) {
+	var b memo.Builder
+	g := b.Group(memo.Group{Key: "g"})
+	b.Add(memo.Candidate{Group: g, Op: "scan", Cost: 1})
+	b.Add(memo.Candidate{Group: g, Op: "scan", Cost: 2, Placement: shared})
+	b.AddQuery(memo.Query{Root: g})
+	b.AddQuery(memo.Query{Root: g})
+	candidates.Share(&b, nil)
+	require.Equal(t, 2, freeze(t, &b).NumCandidates())
 }

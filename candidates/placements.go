@@ -21,8 +21,8 @@ type Deployment struct {
 
 // Place adds a candidate for every placement of the deployment that price
 // accepts, and returns those added. price gets a copy of c with the placement
-// set, and fills in its figures. Shared placements depend on the queries, so
-// [Share] adds them last.
+// set, and fills in its figures; a nil price accepts c's. Shared placements
+// depend on the queries, so [Share] adds them last.
 func Place(b *memo.Builder, d Deployment, c memo.Candidate, price func(*memo.Candidate) bool) []memo.CandidateID {
 	placements := []memo.Placement{{}}
 	if d.ResultsRetained {
@@ -35,7 +35,7 @@ func Place(b *memo.Builder, d Deployment, c memo.Candidate, price func(*memo.Can
 	}
 	var added []memo.CandidateID
 	for _, p := range placements {
-		if placed := withPlacement(c, p); price(&placed) {
+		if placed := withPlacement(c, p); price == nil || price(&placed) {
 			added = append(added, b.Add(placed))
 		}
 	}
@@ -45,7 +45,8 @@ func Place(b *memo.Builder, d Deployment, c memo.Candidate, price func(*memo.Can
 // Share adds a shared variant of each unmaterialized query-time candidate that
 // two queries of one schedule group reach. Call it once the builder holds all
 // other candidates and all queries. price gets the variant, and may change its
-// figures or refuse it; a nil price accepts it as it is. An error is left for
+// figures or refuse it; a nil price accepts it as it is. An operator that is
+// shared in its group already is left alone. An error is left for
 // [memo.Builder.Freeze] to report.
 func Share(b *memo.Builder, price func(*memo.Candidate) bool) {
 	m, err := b.Freeze()
@@ -61,11 +62,22 @@ func Share(b *memo.Builder, price func(*memo.Candidate) bool) {
 			}
 		}
 	}
+	type operator struct {
+		group memo.GroupID
+		op    string
+	}
+	byHand := map[operator]bool{}
+	for id := range memo.CandidateID(m.NumCandidates()) {
+		if c := m.Candidate(id); c.Placement.Materialization == memo.Shared {
+			byHand[operator{c.Group, c.Op}] = true
+		}
+	}
 	for id, ok := range offered {
-		if !ok {
+		c := m.Candidate(memo.CandidateID(id))
+		if !ok || byHand[operator{c.Group, c.Op}] {
 			continue
 		}
-		shared := withPlacement(*m.Candidate(memo.CandidateID(id)), memo.Placement{Materialization: memo.Shared})
+		shared := withPlacement(*c, memo.Placement{Materialization: memo.Shared})
 		if price == nil || price(&shared) {
 			b.Add(shared)
 		}

@@ -1,6 +1,7 @@
 package costs
 
 import (
+	"errors"
 	"fmt"
 	"time"
 
@@ -41,6 +42,9 @@ type QueryOutcome struct {
 // PlanCost checks that plan is a valid answer to every query of m, with all
 // their requirements, and prices it.
 func PlanCost(m *memo.Memo, plan memo.Plan) (Breakdown, error) {
+	if m == nil {
+		return Breakdown{}, errors.New("no memo")
+	}
 	if err := checkStructure(m, plan); err != nil {
 		return Breakdown{}, fmt.Errorf("invalid plan: %w", err)
 	}

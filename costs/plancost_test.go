@@ -170,6 +170,11 @@ func TestEachKindOfInvalidPlanIsRejected(t *testing.T) {
 	}
 }
 
+func TestAMissingMemoIsAnError(t *testing.T) {
+	_, err := costs.PlanCost(nil, memo.Plan{})
+	require.EqualError(t, err, "no memo")
+}
+
 func TestAtDefaultPricesACoreMillisecondCostsOne(t *testing.T) {
 	require.InDelta(t, 1, costs.DefaultPrices().Work(1e6, 0), 1e-12)
 	require.InDelta(t, 1, costs.DefaultPrices().Work(0, 1e7), 1e-12)

@@ -7,6 +7,7 @@ import (
 	"math"
 	"reflect"
 	"slices"
+	"strconv"
 )
 
 // Builder collects groups, candidates and queries. It remembers the first
@@ -80,6 +81,9 @@ func (b *Builder) Add(c Candidate) CandidateID {
 // AddQuery adds a query and returns its ID, or -1 after an error. Queries are
 // never merged.
 func (b *Builder) AddQuery(q Query) QueryID {
+	if q.Name == "" {
+		q.Name = "#" + strconv.Itoa(len(b.memo.queries))
+	}
 	q.Require, q.Schedule = q.Require.canonical(), q.Schedule.canonical()
 	if err := b.checkQuery(&q); err != nil {
 		b.fail(fmt.Errorf("query %q: %w", q.Name, err))

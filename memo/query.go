@@ -7,6 +7,7 @@ type QueryID int32
 
 // Query asks for a group's result, again and again.
 type Query struct {
+	// Name defaults to the query's ID, as in "#0".
 	Name string
 	// Source says where the query was written, as in "rules.yaml:12".
 	Source   string

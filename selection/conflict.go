@@ -1,6 +1,7 @@
 package selection
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/planselect/planselect/memo"
@@ -14,11 +15,17 @@ type Conflict struct {
 	Irreducible bool
 }
 
-// Error describes each demand.
+// Error describes the first demands and the last, and counts any between.
 func (c *Conflict) Error() string {
-	lines := make([]string, len(c.Demands))
+	const shown = 10
+	var lines []string
 	for i, d := range c.Demands {
-		lines[i] = d.Description
+		switch hidden := len(c.Demands) - shown; {
+		case i < shown-1 || i == len(c.Demands)-1:
+			lines = append(lines, d.Description)
+		case i == shown-1:
+			lines = append(lines, strconv.Itoa(hidden)+" more")
+		}
 	}
 	return "infeasible: " + strings.Join(lines, "; ")
 }

@@ -125,9 +125,9 @@ func describe(m *memo.Memo, d Demand, alone bool) string {
 	case d.Kind == Accuracy:
 		text = fmt.Sprintf("no plan%s is within epsilon %v at delta %v", withOthers, q.Accuracy.Epsilon, q.Accuracy.Delta)
 	case q.Accuracy.Metric == memo.Exact:
-		text = "needs an exact plan"
+		text = "must be answered, with no error"
 	default:
-		text = fmt.Sprintf("needs a plan that is exact or has %v error only", q.Accuracy.Metric)
+		text = fmt.Sprintf("must be answered, with %v error at most", q.Accuracy.Metric)
 	}
 	return fmt.Sprintf("query %q: %s", q.Name, text)
 }

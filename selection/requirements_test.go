@@ -162,7 +162,7 @@ func TestAConflictNamesAReaderConstraint(t *testing.T) {
 	for _, name := range []string{"a", "b", "c"} {
 		b.AddQuery(memo.Query{Name: name, Root: view})
 	}
-	requireConflict(t, &b, `query "a": needs an exact plan`, `query "c": needs an exact plan`,
+	requireConflict(t, &b, `query "a": must be answered, with no error`, `query "c": must be answered, with no error`,
 		`the constraint on the readers of "maintain" of group "view"`)
 }
 
@@ -178,6 +178,29 @@ func TestAQueryWithNoPlanIsNamed(t *testing.T) {
 		b.AddQuery(memo.Query{Name: "first", Root: hen})
 		requireConflict(t, &b, `query "first" has no plan: every way to compute it needs an input that nothing can supply`)
 	}
+}
+
+func TestAQueryThatNoCandidateSuitsIsToldWhy(t *testing.T) {
+	sorted := memo.Properties{Tags: []string{"sorted"}}
+	for want, c := range map[string]memo.Candidate{
+		"delivers {sorted}":            {},
+		"runs at query time":           {Properties: sorted, Placement: memo.Placement{Timing: memo.IngestionTime}},
+		"is aligned with its schedule": {Properties: sorted, Alignment: time.Minute},
+	} {
+		var b memo.Builder
+		b.Group(memo.Group{Key: "g"})
+		b.Add(c)
+		b.AddQuery(memo.Query{Require: memo.Requirement{Tags: sorted.Tags}, Schedule: memo.Schedule{Interval: time.Second}})
+		requireConflict(t, &b, `query "#0" has no plan: no suitable candidate of group "g" `+want)
+	}
+}
+
+func TestALargeConflictHasAShortMessage(t *testing.T) {
+	var c Conflict
+	for i := range 1000 {
+		c.Demands = append(c.Demands, Demand{Description: fmt.Sprint(i)})
+	}
+	require.EqualError(t, &c, "infeasible: 0; 1; 2; 3; 4; 5; 6; 7; 8; 990 more; 999")
 }
 
 func TestTheBuiltinSolverMeetsABudgetOrShowsThatNoneCan(t *testing.T) {

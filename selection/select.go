@@ -159,7 +159,9 @@ func (j *job) notes(ctx context.Context) []string {
 		notes = append(notes, "the time limit ended the search")
 	case ctx.Err() != nil:
 		notes = append(notes, "the search was cancelled")
-	case j.Solver != Auto:
+	case j.Solver == Greedy:
+		notes = append(notes, "the search was asked to stop at its first plan")
+	case j.Solver == Builtin:
 		notes = append(notes, "a proof needs HiGHS, and the search was asked not to use it")
 	case j.missing == nil:
 		notes = append(notes, "HiGHS could not close the gap within its tolerances")

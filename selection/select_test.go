@@ -5,6 +5,7 @@ import (
 	"math"
 	"os"
 	"os/exec"
+	"strconv"
 	"sync"
 	"testing"
 	"time"
@@ -208,4 +209,26 @@ func TestJoinsNeedNoSolver(t *testing.T) {
 		require.NoError(t, err)
 		require.Equal(t, Optimal, r.Status, "seed %d", seed)
 	}
+}
+
+// As a tree, the plan of this memo would have 10²⁰ operators.
+func TestADeepDAGIsNotPricedAsATree(t *testing.T) {
+	const depth = 100
+	var b memo.Builder
+	for i := range memo.GroupID(depth) {
+		b.Group(memo.Group{Key: strconv.Itoa(int(i))})
+		if i < 2 {
+			b.Add(memo.Candidate{Group: i, Op: "scan", Cost: 1})
+			continue
+		}
+		b.Add(memo.Candidate{Group: i, Op: "add", Cost: 1, Inputs: []memo.Input{{Group: i - 1}, {Group: i - 2}}})
+		b.Add(memo.Candidate{Group: i, Op: "dear", Cost: 1e6, Inputs: []memo.Input{{Group: i - 1}}})
+	}
+	b.AddQuery(memo.Query{Root: depth - 1})
+	b.AddQuery(memo.Query{Root: depth - 1})
+	m, err := b.Freeze()
+	require.NoError(t, err)
+	r, err := Select(t.Context(), m, Options{Solver: Greedy})
+	require.NoError(t, err)
+	require.InDelta(t, 2*depth, r.Cost, 0)
 }

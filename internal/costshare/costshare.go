@@ -44,7 +44,7 @@ const spreads = 15
 
 // New returns a first split of the costs.
 func New(ctx context.Context, g *rungraph.Graph) *Sharing {
-	s := &Sharing{unfolding: unfold(g), g: g, cost: itemCosts(g)}
+	s := &Sharing{unfolding: unfold(ctx, g), g: g, cost: itemCosts(g)}
 	s.share, s.value, s.best = make([]float64, len(s.item)), make([]float64, len(s.steps)), make([]int32, len(s.steps))
 	s.outside = make([]float64, len(s.steps))
 	s.indexHolders()

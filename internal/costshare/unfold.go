@@ -1,6 +1,7 @@
 package costshare
 
 import (
+	"context"
 	"slices"
 
 	"github.com/planselect/planselect/internal/rungraph"
@@ -38,11 +39,12 @@ func (u *unfolding) arcsOf(root int) (first, end int32) {
 	return u.steps[u.start[root]].first, u.steps[u.start[root+1]-1].end
 }
 
-// Flows branch off until there are this many arcs for each edge. The slots that
-// are left out count as free, which makes the bound weaker.
+// Flows branch off until there are this many arcs for each edge, or in all. The
+// slots that are left out count as free, which makes the bound weaker.
 const (
 	arcsPerEdge = 30
 	freeArcs    = 100_000
+	maxArcs     = 10_000_000
 )
 
 type unfolder struct {
@@ -60,15 +62,16 @@ type source struct {
 	after int32
 }
 
-func unfold(g *rungraph.Graph) unfolding {
+func unfold(ctx context.Context, g *rungraph.Graph) unfolding {
 	u := unfolder{g: g, heights: g.ForkHeights(), stepOf: make([]int32, len(g.Nodes))}
 	u.steps = []step{{}}
+	allowance := min(freeArcs+arcsPerEdge*len(g.Edges), maxArcs)
 	for i := range g.Roots {
 		r := &g.Roots[i]
 		u.start = append(u.start, int32(len(u.steps)))
 		u.nodes = append(u.nodes[:0], r.Node)
 		flows := u.follow(r, nil)
-		for len(flows) > 0 && len(u.next) < freeArcs+arcsPerEdge*len(g.Edges) {
+		for len(flows) > 0 && len(u.next) < allowance && ctx.Err() == nil {
 			flows = append(flows[1:], u.follow(r, flows[0])...)
 		}
 		u.cut = u.cut || len(flows) > 0

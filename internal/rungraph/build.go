@@ -24,21 +24,6 @@ type Options struct {
 	Required map[memo.QueryID][]memo.CandidateID
 }
 
-// UnanswerableError reports a query for which the memo holds no plan at all.
-type UnanswerableError struct {
-	Query memo.QueryID
-	name  string
-}
-
-// Unanswerable returns the error for a query of m.
-func Unanswerable(m *memo.Memo, q memo.QueryID) *UnanswerableError {
-	return &UnanswerableError{Query: q, name: m.Query(q).Name}
-}
-
-func (e *UnanswerableError) Error() string {
-	return fmt.Sprintf("query %q has no plan: every way to compute it needs an input that nothing can supply", e.name)
-}
-
 // Build returns the graph of the runs that the queries of m can reach.
 func Build(m *memo.Memo, o Options) (*Graph, error) {
 	b := newBuilder(m, o)

@@ -114,23 +114,25 @@ func (k *Checker) Root(r *Root, c Choice) Outcome {
 
 // Valid reports whether a plan meets every requirement.
 func (k *Checker) Valid(c Choice) bool {
-	readers := map[NodeID][]memo.QueryID{}
+	readers := map[NodeID]map[memo.QueryID]bool{}
 	for i := range k.g.Roots {
 		o := k.Root(&k.g.Roots[i], c)
 		if !o.Valid {
 			return false
 		}
 		for _, v := range o.Nodes {
-			if k.g.Nodes[v].Guarded {
-				readers[v] = append(readers[v], k.g.Roots[i].Query)
+			if !k.g.Nodes[v].Constrained {
+				continue
 			}
+			if readers[v] == nil {
+				readers[v] = map[memo.QueryID]bool{}
+			}
+			readers[v][k.g.Roots[i].Query] = true
 		}
 	}
 	for v, queries := range readers {
 		allowed := k.g.Readers(v)
-		both := func(pair [2]memo.QueryID) bool {
-			return slices.Contains(queries, pair[0]) && slices.Contains(queries, pair[1])
-		}
+		both := func(pair [2]memo.QueryID) bool { return queries[pair[0]] && queries[pair[1]] }
 		if len(queries) < allowed.AtLeast || slices.ContainsFunc(allowed.NotBoth, both) {
 			return false
 		}

@@ -152,7 +152,8 @@ func (g *Graph) Readers(v NodeID) memo.Readers {
 func (g *Graph) Forbids(r *Root, v NodeID) bool {
 	n := &g.Nodes[v]
 	if n.Guarded {
-		if only := g.Readers(v).Only; len(only) > 0 && !slices.Contains(only, r.Query) {
+		only := g.Readers(v).Only
+		if _, listed := slices.BinarySearch(only, r.Query); len(only) > 0 && !listed {
 			return true
 		}
 	}

@@ -88,7 +88,11 @@ func (p *planner) insertAll(order []int, hint rungraph.Choice) int {
 
 // valid checks what ties roots together. Each root is checked as it goes in.
 func (p *planner) valid() bool {
-	return !p.entangled && !p.g.Budgeted() || p.checker.Valid(p.choice)
+	if !p.entangled && !p.g.Budgeted() {
+		return true
+	}
+	p.work += len(p.g.Roots)
+	return p.checker.Valid(p.choice)
 }
 
 // insert attaches a root by its cheapest valid route, if it finds one. It

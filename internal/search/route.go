@@ -34,9 +34,10 @@ const (
 // draft's open nodes free and taken as they are.
 type router struct {
 	*draft
-	traits []rungraph.Trait
-	value  [modes][]float64
-	pick   [modes][]rungraph.EdgeID
+	traits  []rungraph.Trait
+	heights []int32
+	value   [modes][]float64
+	pick    [modes][]rungraph.EdgeID
 	// carrier is, by mode and node, the slot that leads to the required candidate.
 	carrier [modes][]rungraph.SlotID
 	written []bool
@@ -49,7 +50,7 @@ type router struct {
 }
 
 func newRouter(g *rungraph.Graph) *router {
-	return &router{draft: newDraft(g), traits: g.Traits(), written: make([]bool, len(g.Nodes))}
+	return &router{draft: newDraft(g), traits: g.Traits(), heights: g.ForkHeights(), written: make([]bool, len(g.Nodes))}
 }
 
 func (r *router) prepare(m mode) {
@@ -109,6 +110,10 @@ func (r *router) narrow(m mode, v rungraph.NodeID) mode {
 
 func (r *router) valueOf(m mode, v rungraph.NodeID) float64 { return r.value[r.narrow(m, v)][v] }
 
+// maxTreeHeight is the highest fork that is priced as the sum of its inputs.
+// Each such fork can count a node twice, so higher ones take the dearest input.
+const maxTreeHeight = 6
+
 func (r *router) improve(m mode, v rungraph.NodeID) bool {
 	n := &r.g.Nodes[v]
 	if v == r.policy.banned || (n.Approximate || n.Guarded) && !r.admits(m, v) {
@@ -130,17 +135,21 @@ func (r *router) improve(m mode, v rungraph.NodeID) bool {
 		}
 	}
 	r.trial = r.trial[:0]
+	sum, dearest := 0.0, 0.0
 	carrier, carried, extra := rungraph.SlotID(rungraph.None), rungraph.EdgeID(rungraph.None), math.Inf(1)
 	for s := n.First; s < n.End; s++ {
 		e, value := r.cheapest(r.below(m&^including, s), s, open)
-		total, r.trial = total+value, append(r.trial, e)
+		sum, dearest, r.trial = sum+value, max(dearest, value), append(r.trial, e)
 		if m&including != 0 {
 			if e, with := r.cheapest(r.below(m, s), s, open); with-value < extra {
 				carrier, carried, extra = s, e, with-value
 			}
 		}
 	}
-	if m&including != 0 {
+	if n.Fork && r.heights[v] > maxTreeHeight {
+		sum = dearest
+	}
+	if total += sum; m&including != 0 {
 		if total += extra; carrier != rungraph.None {
 			r.trial[carrier-n.First] = carried
 		}
@@ -195,8 +204,8 @@ func (r *router) admits(m mode, v rungraph.NodeID) bool {
 	}
 	allowed := r.g.Readers(v)
 	yields := func(pair [2]memo.QueryID) bool { return pair[1] == r.root.Query }
-	risky := allowed.AtLeast > 1 || slices.ContainsFunc(allowed.NotBoth, yields)
-	return !r.g.Forbids(r.root, v) && (!r.policy.cautious || !risky)
+	avoided := r.policy.cautious && (allowed.AtLeast > 1 || slices.ContainsFunc(allowed.NotBoth, yields))
+	return !avoided && !r.g.Forbids(r.root, v)
 }
 
 // write copies the picks into the draft. A node that is needed in two modes
