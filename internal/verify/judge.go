@@ -69,8 +69,8 @@ func (o oracle) compare(ctx context.Context, q *query, want, got rows) verdict {
 	switch ranking := rankingAtRoot(q.tree); {
 	case exact == "":
 		return verdict{}
-	case ranking != nil && q.allowed.Metric == memo.AbsoluteError:
-		return o.compareHeavyHitters(ctx, ranking, want, got, q.allowed.Epsilon)
+	case q.allowed.Metric == memo.AbsoluteError:
+		return o.compareHeavyHitters(ctx, q.tree, want, got, q.allowed.Epsilon)
 	case series == "" && q.allowed.Metric == memo.RelativeError:
 		return verdict{missed, otherValue(want, got, q.allowed.Epsilon)}
 	case series == "" && q.allowed.Metric == memo.RankError:

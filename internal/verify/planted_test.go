@@ -196,6 +196,7 @@ func TestASketchPassesOnlyIfItIsLargeEnough(t *testing.T) {
 		return node(promql.Finalize{Parameter: 3, Size: size},
 			node(promql.Collect{Family: family, Size: size, Keys: []string{"instance"}}, instant("size")))
 	}
+	relabelled := func(in tree) tree { return eval(`label_join($0, "host", "", "instance")`, in) }
 	for _, c := range []struct {
 		expr         string
 		metric       memo.ErrorMetric
@@ -210,6 +211,9 @@ func TestASketchPassesOnlyIfItIsLargeEnough(t *testing.T) {
 			items(promql.HyperLogLog, promql.Size{Registers: 1 << 15}), items(promql.HyperLogLog, promql.Size{Registers: 16})},
 		{`topk(3, sum by (instance) (size))`, memo.AbsoluteError, 300,
 			items(promql.CountMin, promql.Size{Width: 136, Depth: 5, Heap: 3}), items(promql.CountMin, promql.Size{Width: 4, Depth: 1, Heap: 3})},
+		{`sort_desc((label_join(topk(3, sum by (instance) (size)), "host", "", "instance")))`, memo.AbsoluteError, 300,
+			relabelled(items(promql.CountMin, promql.Size{Width: 136, Depth: 5, Heap: 3})),
+			relabelled(items(promql.CountMin, promql.Size{Width: 4, Depth: 1, Heap: 3}))},
 	} {
 		target := memo.Accuracy{Metric: c.metric, Epsilon: 0.02, Delta: 0.01}
 		require.Equal(t, "agrees", outcome(t, c.expr, target, c.large, day, c.series), c.expr)

@@ -57,7 +57,7 @@ var grammar = []struct {
 	{"<query>", 4, []string{
 		"<vector>", "<vector>", "<vector>", "<vector>", "<vector>", "<vector>", "<aggregation> <by> (<vector>)", "-<vector>",
 		"<vector> / <vector>", "<vector> * scalar(<vector>)", "<vector> > 1", "<vector> or <vector>", "<vector> unless on (job) <vector>",
-		"<function>(<vector>)[10m:2m]<shift>)", "timestamp(<vector>)", `label_replace(<vector>, "job", "$1", "zone", "(.+)")`,
+		"<function>(<vector>)[10m:2m]<shift>)", "timestamp(<vector>)", "sort_desc(<vector>)", `label_replace(<vector>, "job", "$1", "zone", "(.+)")`,
 	}},
 }
 
@@ -97,6 +97,13 @@ func randomWorkload(seed uint64) promql.Workload {
 			Name: fmt.Sprint("q", i), Expr: d.fill("<query>"), Schedule: pick(d, usual, other),
 			Accuracy: memo.Accuracy{Metric: metric, Epsilon: pick(d, 0, 0.02, 0.2), Delta: 0.01},
 		})
+	}
+	// Two rankings of one input would seldom be drawn.
+	if d.IntN(6) == 0 {
+		ranking := d.fill(pick(d, "topk", "bottomk") + " <by> (%d, <series>)")
+		for _, k := range []int{1, 3} {
+			w.Queries = append(w.Queries, promql.Query{Expr: fmt.Sprintf(ranking, k), Name: fmt.Sprint("top", k)})
+		}
 	}
 	return w
 }

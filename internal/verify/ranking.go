@@ -83,10 +83,27 @@ func (o oracle) hasTie(ctx context.Context, expr parser.Expr, except *parser.Agg
 	return found
 }
 
+// unranked returns an expression without its outermost ranking. Only calls that
+// sort or relabel can stand above one that is estimated.
+func unranked(expr parser.Expr) parser.Expr {
+	if ranking := rankingAtRoot(expr); ranking != nil {
+		return ranking.Expr
+	}
+	switch n := expr.(type) {
+	case *parser.ParenExpr:
+		return unranked(n.Expr)
+	case *parser.Call:
+		if len(n.Args) > 0 {
+			return &parser.Call{Func: n.Func, Args: append(parser.Expressions{unranked(n.Args[0])}, n.Args[1:]...)}
+		}
+	}
+	return expr
+}
+
 // compareHeavyHitters checks what Count-Min promises: each value is within ε
 // times the sum of all values. Which series it picks is not promised.
-func (o oracle) compareHeavyHitters(ctx context.Context, ranking *parser.AggregateExpr, want, got rows, epsilon float64) verdict {
-	field, err := o.eval(ctx, ranking.Expr.String())
+func (o oracle) compareHeavyHitters(ctx context.Context, expr parser.Expr, want, got rows, epsilon float64) verdict {
+	field, err := o.eval(ctx, unranked(expr).String())
 	if err != nil {
 		return verdict{failed, err.Error()}
 	}
