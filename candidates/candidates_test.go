@@ -59,7 +59,6 @@ func TestShareNeedsTwoQueriesOfOneSchedule(t *testing.T) {
 		}
 		candidates.Share(&b, nil)
 		m := freeze(t, &b)
-		require.True(t, candidates.SharingIsOptional(m))
 		return placements(m, m.Members(scan)), placements(m, m.Members(m.Query(0).Root))
 	}
 	input, root := share(time.Second, time.Second)

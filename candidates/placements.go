@@ -6,6 +6,7 @@ package candidates
 import (
 	"slices"
 
+	"github.com/planselect/planselect/internal/dominance"
 	"github.com/planselect/planselect/memo"
 )
 
@@ -54,7 +55,7 @@ func Share(b *memo.Builder, price func(*memo.Candidate) bool) {
 		return
 	}
 	offered := make([]bool, m.NumCandidates())
-	for schedule, groups := range Contested(m) {
+	for schedule, groups := range dominance.Contested(m) {
 		for _, g := range groups {
 			for _, id := range m.Members(g) {
 				c := m.Candidate(id)
@@ -87,51 +88,4 @@ func Share(b *memo.Builder, price func(*memo.Candidate) bool) {
 func withPlacement(c memo.Candidate, p memo.Placement) memo.Candidate {
 	c.Placement, c.Inputs = p, slices.Clone(c.Inputs)
 	return c
-}
-
-// Contested returns, for each schedule group, the groups that two or more of
-// its queries can reach within an evaluation, in order.
-func Contested(m *memo.Memo) map[memo.Schedule][]memo.GroupID {
-	bySchedule := map[memo.Schedule][]memo.QueryID{}
-	for q := range memo.QueryID(m.NumQueries()) {
-		s := m.Query(q).Schedule
-		bySchedule[s] = append(bySchedule[s], q)
-	}
-	contested := map[memo.Schedule][]memo.GroupID{}
-	for schedule, queries := range bySchedule {
-		if len(queries) > 1 {
-			contested[schedule] = reachedTwice(m, schedule, queries)
-		}
-	}
-	return contested
-}
-
-func reachedTwice(m *memo.Memo, schedule memo.Schedule, queries []memo.QueryID) []memo.GroupID {
-	const several = memo.QueryID(-1)
-	reachedBy := map[memo.GroupID]memo.QueryID{}
-	var groups []memo.GroupID
-	for _, q := range queries {
-		for stack := []memo.GroupID{m.Query(q).Root}; len(stack) > 0; {
-			g := stack[len(stack)-1]
-			stack = stack[:len(stack)-1]
-			switch by, seen := reachedBy[g]; {
-			case !seen:
-				reachedBy[g] = q
-			case by == q || by == several:
-				continue
-			default:
-				reachedBy[g], groups = several, append(groups, g)
-			}
-			for _, id := range m.Members(g) {
-				c := m.Candidate(id)
-				if c.Placement.Timing == memo.QueryTime && c.Placement.Materialization != memo.Kept && schedule.Aligned(c.Alignment) {
-					for i := range c.Inputs {
-						stack = append(stack, c.Inputs[i].Group)
-					}
-				}
-			}
-		}
-	}
-	slices.Sort(groups)
-	return groups
 }

@@ -13,10 +13,12 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/planselect/planselect/candidates"
 	"github.com/planselect/planselect/costs"
 	"github.com/planselect/planselect/internal/highs"
 	"github.com/planselect/planselect/internal/memotest"
 	"github.com/planselect/planselect/internal/reduce"
+	"github.com/planselect/planselect/internal/rungraph"
 	"github.com/planselect/planselect/internal/testenv"
 	"github.com/planselect/planselect/internal/testenv/highsenv"
 	"github.com/planselect/planselect/memo"
@@ -231,4 +233,21 @@ func TestADeepDAGIsNotPricedAsATree(t *testing.T) {
 	r, err := Select(t.Context(), m, Options{Solver: Greedy})
 	require.NoError(t, err)
 	require.InDelta(t, 2*depth, r.Cost, 0)
+}
+
+func TestFreeSharingAddsOneRunForEachCandidate(t *testing.T) {
+	const depth = 300
+	var b memo.Builder
+	b.Add(memo.Candidate{Group: b.Group(memo.Group{Key: "0"}), Cost: 1})
+	for i := 1; i < depth; i++ {
+		b.Add(memo.Candidate{Group: b.Group(memo.Group{Key: strconv.Itoa(i)}), Cost: 1, Inputs: []memo.Input{{Group: memo.GroupID(i - 1)}}})
+	}
+	b.AddQuery(memo.Query{Root: depth - 1})
+	b.AddQuery(memo.Query{Root: depth - 1})
+	candidates.Share(&b, nil)
+	m, err := b.Freeze()
+	require.NoError(t, err)
+	g, err := rungraph.Build(m, reduce.Off(nil).BuildOptions())
+	require.NoError(t, err)
+	require.Len(t, g.Nodes, depth+m.NumQueries())
 }

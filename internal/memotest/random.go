@@ -7,6 +7,7 @@ import (
 	"math/rand/v2"
 	"time"
 
+	"github.com/planselect/planselect/candidates"
 	"github.com/planselect/planselect/memo"
 )
 
@@ -47,6 +48,9 @@ func Random(seed uint64) (*memo.Memo, error) {
 	}
 	if g.chance(0.2) {
 		g.b.LimitHeldBytes(float64(g.IntN(5) * g.IntN(5) * 10))
+	}
+	if seed%8 == 0 {
+		candidates.Share(&g.b, nil)
 	}
 	return g.b.Freeze()
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/planselect/planselect/candidates"
+	"github.com/planselect/planselect/internal/dominance"
 	"github.com/planselect/planselect/memo"
 )
 
@@ -20,6 +21,8 @@ type Options struct {
 	SkipDominated bool
 	// SkipLoneSharing leaves out shared runs that only one query could read.
 	SkipLoneSharing bool
+	// SkipFreeTwins leaves out unmaterialized runs where sharing costs nothing.
+	SkipFreeTwins bool
 	// Required lists, by query, candidates that it must depend on.
 	Required map[memo.QueryID][]memo.CandidateID
 }
@@ -64,9 +67,11 @@ type builder struct {
 	g *Graph
 
 	dominated []bool
-	contested map[memo.Schedule][]memo.GroupID // nil if every shared run is made
-	required  map[memo.CandidateID]bool
-	offers    [][][]offer // by candidate and input, filled on first use
+	contested map[memo.Schedule][]memo.GroupID
+	// A contested group needs only shared runs, or any other group none.
+	onlyShared, neverShared bool
+	required                map[memo.CandidateID]bool
+	offers                  [][][]offer // by candidate and input, filled on first use
 
 	nodeOf    []stampedNode // by candidate
 	schedule  int32         // stamp of the schedule group being expanded
@@ -115,8 +120,10 @@ func newBuilder(m *memo.Memo, o Options) *builder {
 	if o.SkipDominated && len(b.required) == 0 {
 		b.dominated = candidates.Dominated(m)
 	}
-	if o.SkipLoneSharing && len(b.required) == 0 && candidates.SharingIsOptional(m) {
-		b.contested = candidates.Contested(m)
+	if len(b.required) == 0 && (o.SkipLoneSharing || o.SkipFreeTwins) {
+		b.contested = dominance.Contested(m)
+		b.neverShared = o.SkipLoneSharing && dominance.SharingIsOptional(m)
+		b.onlyShared = o.SkipFreeTwins && dominance.SharingIsFree(m, b.contested)
 	}
 	return b
 }
@@ -221,10 +228,7 @@ func (b *builder) addSlot(owner NodeID, offers []offer, keep time.Duration, pass
 	keep += schedule.Span()
 	for _, o := range offers {
 		p := b.m.Candidate(o.producer)
-		if b.dominated[o.producer] || !schedule.Aligned(p.Alignment) {
-			continue
-		}
-		if p.Placement.Materialization == memo.Shared && !b.canShare(context, p.Group) {
+		if b.dominated[o.producer] || !schedule.Aligned(p.Alignment) || !b.placementServes(context, p) {
 			continue
 		}
 		to := b.run(context, o.producer)
@@ -236,8 +240,16 @@ func (b *builder) addSlot(owner NodeID, offers []offer, keep time.Duration, pass
 	b.g.Slots = push(b.g.Slots, Slot{Owner: owner, First: first, End: EdgeID(len(b.g.Edges)), passes: passes})
 }
 
-func (b *builder) canShare(reader int32, g memo.GroupID) bool {
-	return b.g.Contexts[reader].Kind != memo.KeptContext && (b.contested == nil || b.shareable[g] == b.schedule)
+// placementServes decides between shared and unmaterialized producers.
+func (b *builder) placementServes(reader int32, p *memo.Candidate) bool {
+	scheduled, contested := b.g.Contexts[reader].Kind != memo.KeptContext, b.shareable[p.Group] == b.schedule
+	switch p.Placement {
+	case memo.Placement{Materialization: memo.Shared}:
+		return scheduled && (contested || !b.neverShared)
+	case memo.Placement{}:
+		return !scheduled || !contested || !b.onlyShared
+	}
+	return true
 }
 
 // run returns the run of a candidate that the reading context sees.
