@@ -3,6 +3,7 @@ package explain
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -17,7 +18,11 @@ import (
 // "rules.yaml:12". With no error there is at least one.
 func find(problem *pipeline.Problem, name string) ([]memo.QueryID, error) {
 	m := problem.Memo
-	isSource := func(source string) bool { return source == name || strings.HasSuffix(source, "/"+name) }
+	wanted := filepath.Clean(name)
+	isSource := func(source string) bool {
+		source = filepath.Clean(source)
+		return source == wanted || strings.HasSuffix(source, string(filepath.Separator)+wanted)
+	}
 	var byName, bySource []memo.QueryID
 	for id := range memo.QueryID(m.NumQueries()) {
 		if q := m.Query(id); q.Name == name {
