@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"flag"
+	"fmt"
 	"os"
 	"path/filepath"
 	"strings"
@@ -28,14 +29,21 @@ func TestMain(m *testing.M) {
 func TestScriptsPrintWhatTheyShould(t *testing.T) {
 	root, err := filepath.Abs("../..")
 	require.NoError(t, err)
+	library, noHiGHS := highs.Load()
 	testscript.Run(t, testscript.Params{
 		Dir:           "testdata/script",
 		UpdateScripts: *update,
+		Condition: func(name string) (bool, error) {
+			if name != "highs" {
+				return false, fmt.Errorf("unknown condition %q", name)
+			}
+			return noHiGHS == nil, nil
+		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("TESTDATA", filepath.Join(root, "cmd", "planselect", "testdata"))
 			env.Setenv("EXAMPLES", filepath.Join(root, "examples"))
 			// A script has no home folder in which to find HiGHS.
-			if library, err := highs.Load(); err == nil {
+			if noHiGHS == nil {
 				env.Setenv("PLANSELECT_HIGHS", library.Path)
 			}
 			return nil
