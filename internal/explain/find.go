@@ -20,6 +20,9 @@ func find(problem *pipeline.Problem, name string) ([]memo.QueryID, error) {
 	m := problem.Memo
 	wanted := filepath.Clean(name)
 	isSource := func(source string) bool {
+		if source == "" {
+			return false // Clean would make it ".".
+		}
 		source = filepath.Clean(source)
 		return source == wanted || strings.HasSuffix(source, string(filepath.Separator)+wanted)
 	}
