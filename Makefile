@@ -24,7 +24,7 @@ lint:
 
 # Reproduce the figures in docs/performance.md.
 bench: highs
-	go run ./internal/bench
+	go run ./internal/tools/bench
 
 # Pack the program, HiGHS and their licences into dist/.
 dist:

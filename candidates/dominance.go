@@ -1,7 +1,7 @@
 package candidates
 
 import (
-	"github.com/planselect/planselect/internal/dominance"
+	"github.com/planselect/planselect/internal/solve/dominance"
 	"github.com/planselect/planselect/memo"
 )
 

@@ -6,7 +6,7 @@ package candidates
 import (
 	"slices"
 
-	"github.com/planselect/planselect/internal/dominance"
+	"github.com/planselect/planselect/internal/solve/dominance"
 	"github.com/planselect/planselect/memo"
 )
 

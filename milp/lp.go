@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/planselect/planselect/internal/model"
-	"github.com/planselect/planselect/internal/rungraph"
+	"github.com/planselect/planselect/internal/solve/model"
+	"github.com/planselect/planselect/internal/solve/rungraph"
 )
 
 // WriteLP writes the model in the CPLEX LP format. Names are generated, and

@@ -10,9 +10,9 @@ import (
 	"errors"
 	"fmt"
 
-	"github.com/planselect/planselect/internal/model"
-	"github.com/planselect/planselect/internal/reduce"
-	"github.com/planselect/planselect/internal/rungraph"
+	"github.com/planselect/planselect/internal/solve/model"
+	"github.com/planselect/planselect/internal/solve/reduce"
+	"github.com/planselect/planselect/internal/solve/rungraph"
 	"github.com/planselect/planselect/memo"
 )
 

@@ -16,8 +16,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/planselect/planselect/internal/memotest"
-	"github.com/planselect/planselect/internal/testenv/highsenv"
+	"github.com/planselect/planselect/internal/testutil/memotest"
+	"github.com/planselect/planselect/internal/testutil/testenv/highsenv"
 	"github.com/planselect/planselect/memo"
 	"github.com/planselect/planselect/milp"
 )

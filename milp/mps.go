@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/planselect/planselect/internal/model"
+	"github.com/planselect/planselect/internal/solve/model"
 )
 
 // WriteMPS writes the model in free MPS format, with the names of [Model.WriteLP].

@@ -4,8 +4,8 @@ import (
 	"slices"
 
 	"github.com/planselect/planselect/candidates"
-	"github.com/planselect/planselect/internal/model"
-	"github.com/planselect/planselect/internal/rungraph"
+	"github.com/planselect/planselect/internal/solve/model"
+	"github.com/planselect/planselect/internal/solve/rungraph"
 	"github.com/planselect/planselect/memo"
 )
 

@@ -5,7 +5,7 @@ import (
 	"time"
 
 	"github.com/planselect/planselect/candidates"
-	"github.com/planselect/planselect/internal/opcost"
+	"github.com/planselect/planselect/internal/prom/opcost"
 	"github.com/planselect/planselect/memo"
 )
 

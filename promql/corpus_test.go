@@ -9,7 +9,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/planselect/planselect/internal/input"
-	"github.com/planselect/planselect/internal/testenv"
+	"github.com/planselect/planselect/internal/testutil/testenv"
 	"github.com/planselect/planselect/milp"
 	"github.com/planselect/planselect/promql"
 )

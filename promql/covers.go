@@ -5,7 +5,7 @@ import (
 	"maps"
 	"slices"
 
-	"github.com/planselect/planselect/internal/opcost"
+	"github.com/planselect/planselect/internal/prom/opcost"
 )
 
 // view is the part of some data that a group holds: the series that a selector

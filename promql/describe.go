@@ -8,7 +8,7 @@ import (
 
 	"github.com/prometheus/common/model"
 
-	"github.com/planselect/planselect/internal/promexpr"
+	"github.com/planselect/planselect/internal/prom/promexpr"
 )
 
 // String returns text such as "source m".

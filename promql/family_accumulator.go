@@ -1,6 +1,6 @@
 package promql
 
-import "github.com/planselect/planselect/internal/opcost"
+import "github.com/planselect/planselect/internal/prom/opcost"
 
 // accumulator returns a family whose states merge in the given time.
 func accumulator(merge float64) traits {

@@ -1,6 +1,6 @@
 package promql
 
-import "github.com/planselect/planselect/internal/opcost"
+import "github.com/planselect/planselect/internal/prom/opcost"
 
 // counter merges in time only. Across series, one's reset would look like a
 // reset of the total.

@@ -1,6 +1,6 @@
 package promql
 
-import "github.com/planselect/planselect/internal/opcost"
+import "github.com/planselect/planselect/internal/prom/opcost"
 
 var hashSet = traits{cost: func(_ Size, n float64) stateCost {
 	return stateCost{build: n * opcost.UpdateHashSet, finalize: opcost.FinalizeExact, bytes: n * opcost.LabelBytes}

@@ -1,6 +1,6 @@
 package promql
 
-import "github.com/planselect/planselect/internal/opcost"
+import "github.com/planselect/planselect/internal/prom/opcost"
 
 // stateCost prices one state of a family. Times are in nanoseconds.
 type stateCost struct {

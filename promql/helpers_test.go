@@ -11,8 +11,8 @@ import (
 	"gonum.org/v1/gonum/graph/simple"
 	"gonum.org/v1/gonum/graph/topo"
 
-	"github.com/planselect/planselect/internal/promexpr"
-	"github.com/planselect/planselect/internal/testenv"
+	"github.com/planselect/planselect/internal/prom/promexpr"
+	"github.com/planselect/planselect/internal/testutil/testenv"
 	"github.com/planselect/planselect/memo"
 	"github.com/planselect/planselect/promql"
 	"github.com/planselect/planselect/selection"

@@ -11,7 +11,7 @@ import (
 
 	"github.com/prometheus/prometheus/promql/parser"
 
-	"github.com/planselect/planselect/internal/opcost"
+	"github.com/planselect/planselect/internal/prom/opcost"
 )
 
 // node is a normalized PromQL expression. Equal expressions are one node.

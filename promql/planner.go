@@ -7,7 +7,7 @@ import (
 	"time"
 
 	"github.com/planselect/planselect/costs"
-	"github.com/planselect/planselect/internal/opcost"
+	"github.com/planselect/planselect/internal/prom/opcost"
 	"github.com/planselect/planselect/memo"
 )
 

@@ -3,7 +3,7 @@ package promql
 import (
 	"slices"
 
-	"github.com/planselect/planselect/internal/opcost"
+	"github.com/planselect/planselect/internal/prom/opcost"
 	"github.com/planselect/planselect/memo"
 )
 

@@ -6,7 +6,7 @@ import (
 
 	"github.com/prometheus/prometheus/promql/parser"
 
-	"github.com/planselect/planselect/internal/cardinality"
+	"github.com/planselect/planselect/internal/prom/cardinality"
 )
 
 // shape estimates a node's value.

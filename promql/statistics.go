@@ -10,7 +10,7 @@ import (
 
 	"github.com/prometheus/prometheus/promql/parser"
 
-	"github.com/planselect/planselect/internal/cardinality"
+	"github.com/planselect/planselect/internal/prom/cardinality"
 )
 
 // shape is what is known or estimated of a metric or a node's value.

@@ -8,8 +8,8 @@ import (
 	"github.com/prometheus/prometheus/model/labels"
 	"github.com/prometheus/prometheus/promql/parser"
 
-	"github.com/planselect/planselect/internal/opcost"
-	"github.com/planselect/planselect/internal/promexpr"
+	"github.com/planselect/planselect/internal/prom/opcost"
+	"github.com/planselect/planselect/internal/prom/promexpr"
 	"github.com/planselect/planselect/memo"
 )
 

@@ -4,7 +4,7 @@ import (
 	"time"
 
 	"github.com/planselect/planselect/costs"
-	"github.com/planselect/planselect/internal/cardinality"
+	"github.com/planselect/planselect/internal/prom/cardinality"
 	"github.com/planselect/planselect/memo"
 )
 

@@ -5,7 +5,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/planselect/planselect/internal/memotest"
+	"github.com/planselect/planselect/internal/testutil/memotest"
 	"github.com/planselect/planselect/memo"
 )
 

@@ -5,8 +5,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/planselect/planselect/internal/rungraph"
-	"github.com/planselect/planselect/internal/search"
+	"github.com/planselect/planselect/internal/solve/rungraph"
+	"github.com/planselect/planselect/internal/solve/search"
 	"github.com/planselect/planselect/memo"
 )
 

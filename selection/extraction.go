@@ -3,7 +3,7 @@ package selection
 import (
 	"context"
 
-	"github.com/planselect/planselect/internal/extract"
+	"github.com/planselect/planselect/internal/solve/extract"
 	"github.com/planselect/planselect/memo"
 	"github.com/planselect/planselect/milp"
 )

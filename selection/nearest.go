@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/planselect/planselect/internal/rungraph"
+	"github.com/planselect/planselect/internal/solve/rungraph"
 	"github.com/planselect/planselect/memo"
 )
 

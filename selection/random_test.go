@@ -10,9 +10,9 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/planselect/planselect/internal/memotest"
-	"github.com/planselect/planselect/internal/reduce"
-	"github.com/planselect/planselect/internal/testenv/highsenv"
+	"github.com/planselect/planselect/internal/solve/reduce"
+	"github.com/planselect/planselect/internal/testutil/memotest"
+	"github.com/planselect/planselect/internal/testutil/testenv/highsenv"
 	"github.com/planselect/planselect/memo"
 	"github.com/planselect/planselect/milp"
 )

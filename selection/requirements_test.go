@@ -7,7 +7,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/planselect/planselect/internal/testenv/highsenv"
+	"github.com/planselect/planselect/internal/testutil/testenv/highsenv"
 	"github.com/planselect/planselect/memo"
 	"github.com/planselect/planselect/milp"
 )

@@ -14,10 +14,10 @@ import (
 	"runtime"
 
 	"github.com/planselect/planselect/costs"
-	"github.com/planselect/planselect/internal/highs"
-	"github.com/planselect/planselect/internal/reduce"
-	"github.com/planselect/planselect/internal/rungraph"
-	"github.com/planselect/planselect/internal/search"
+	"github.com/planselect/planselect/internal/solve/highs"
+	"github.com/planselect/planselect/internal/solve/reduce"
+	"github.com/planselect/planselect/internal/solve/rungraph"
+	"github.com/planselect/planselect/internal/solve/search"
 	"github.com/planselect/planselect/memo"
 	"github.com/planselect/planselect/milp"
 )

@@ -15,12 +15,12 @@ import (
 
 	"github.com/planselect/planselect/candidates"
 	"github.com/planselect/planselect/costs"
-	"github.com/planselect/planselect/internal/highs"
-	"github.com/planselect/planselect/internal/memotest"
-	"github.com/planselect/planselect/internal/reduce"
-	"github.com/planselect/planselect/internal/rungraph"
-	"github.com/planselect/planselect/internal/testenv"
-	"github.com/planselect/planselect/internal/testenv/highsenv"
+	"github.com/planselect/planselect/internal/solve/highs"
+	"github.com/planselect/planselect/internal/solve/reduce"
+	"github.com/planselect/planselect/internal/solve/rungraph"
+	"github.com/planselect/planselect/internal/testutil/memotest"
+	"github.com/planselect/planselect/internal/testutil/testenv"
+	"github.com/planselect/planselect/internal/testutil/testenv/highsenv"
 	"github.com/planselect/planselect/memo"
 	"github.com/planselect/planselect/milp"
 )

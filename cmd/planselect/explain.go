@@ -4,10 +4,10 @@ import (
 	"context"
 	"fmt"
 
-	"github.com/planselect/planselect/internal/explain"
-	"github.com/planselect/planselect/internal/human"
-	"github.com/planselect/planselect/internal/pipeline"
-	"github.com/planselect/planselect/internal/progress"
+	"github.com/planselect/planselect/internal/input/pipeline"
+	"github.com/planselect/planselect/internal/report/explain"
+	"github.com/planselect/planselect/internal/report/human"
+	"github.com/planselect/planselect/internal/report/progress"
 )
 
 type explainCmd struct {

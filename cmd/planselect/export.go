@@ -3,7 +3,7 @@ package main
 import (
 	"context"
 
-	"github.com/planselect/planselect/internal/memofile"
+	"github.com/planselect/planselect/internal/input/memofile"
 	"github.com/planselect/planselect/milp"
 )
 

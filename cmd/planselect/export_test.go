@@ -11,8 +11,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/planselect/planselect/internal/highs"
-	"github.com/planselect/planselect/internal/testenv"
+	"github.com/planselect/planselect/internal/solve/highs"
+	"github.com/planselect/planselect/internal/testutil/testenv"
 )
 
 // highsProgram returns the highs program that was installed with the library.

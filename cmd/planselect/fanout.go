@@ -5,8 +5,8 @@ import (
 	"fmt"
 
 	"github.com/planselect/planselect/fanout"
-	"github.com/planselect/planselect/internal/fanoutio"
 	"github.com/planselect/planselect/internal/input/document"
+	"github.com/planselect/planselect/internal/report/fanoutio"
 )
 
 type fanoutCmd struct {

@@ -16,8 +16,8 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/planselect/planselect/internal/human"
-	"github.com/planselect/planselect/internal/rungraph"
+	"github.com/planselect/planselect/internal/report/human"
+	"github.com/planselect/planselect/internal/solve/rungraph"
 	"github.com/planselect/planselect/selection"
 )
 

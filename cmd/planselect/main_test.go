@@ -15,7 +15,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/stretchr/testify/require"
 
-	"github.com/planselect/planselect/internal/highs"
+	"github.com/planselect/planselect/internal/solve/highs"
 )
 
 var update = flag.Bool("update", false, "rewrite the expected output in testdata/script")

@@ -3,7 +3,7 @@ package main
 import (
 	"context"
 
-	"github.com/planselect/planselect/internal/pipeline"
+	"github.com/planselect/planselect/internal/input/pipeline"
 )
 
 // paths is the argument of every command that reads a problem.

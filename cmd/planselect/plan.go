@@ -6,10 +6,10 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/planselect/planselect/internal/pipeline"
-	"github.com/planselect/planselect/internal/progress"
-	"github.com/planselect/planselect/internal/render"
+	"github.com/planselect/planselect/internal/input/pipeline"
 	"github.com/planselect/planselect/internal/report"
+	"github.com/planselect/planselect/internal/report/progress"
+	"github.com/planselect/planselect/internal/report/render"
 	"github.com/planselect/planselect/selection"
 )
 

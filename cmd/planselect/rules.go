@@ -8,10 +8,10 @@ import (
 
 	"github.com/prometheus/common/model"
 
-	"github.com/planselect/planselect/internal/human"
 	"github.com/planselect/planselect/internal/input"
-	"github.com/planselect/planselect/internal/progress"
 	"github.com/planselect/planselect/internal/recording"
+	"github.com/planselect/planselect/internal/report/human"
+	"github.com/planselect/planselect/internal/report/progress"
 	"github.com/planselect/planselect/selection"
 )
 

@@ -8,10 +8,10 @@ import (
 	"strings"
 	"time"
 
-	"github.com/planselect/planselect/internal/human"
 	"github.com/planselect/planselect/internal/input"
 	"github.com/planselect/planselect/internal/input/document"
-	"github.com/planselect/planselect/internal/progress"
+	"github.com/planselect/planselect/internal/report/human"
+	"github.com/planselect/planselect/internal/report/progress"
 	"github.com/planselect/planselect/internal/stats"
 )
 

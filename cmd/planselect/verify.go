@@ -8,11 +8,11 @@ import (
 	"slices"
 	"time"
 
-	"github.com/planselect/planselect/internal/human"
-	"github.com/planselect/planselect/internal/pipeline"
-	"github.com/planselect/planselect/internal/progress"
-	"github.com/planselect/planselect/internal/synth"
+	"github.com/planselect/planselect/internal/input/pipeline"
+	"github.com/planselect/planselect/internal/report/human"
+	"github.com/planselect/planselect/internal/report/progress"
 	"github.com/planselect/planselect/internal/verify"
+	"github.com/planselect/planselect/internal/verify/synth"
 	"github.com/planselect/planselect/promql"
 	"github.com/planselect/planselect/selection"
 )

@@ -5,7 +5,7 @@ import (
 	"runtime"
 	"runtime/debug"
 
-	"github.com/planselect/planselect/internal/highs"
+	"github.com/planselect/planselect/internal/solve/highs"
 )
 
 type versionCmd struct{}

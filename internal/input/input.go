@@ -20,8 +20,8 @@ import (
 	"strings"
 
 	"github.com/planselect/planselect/fixtures"
-	"github.com/planselect/planselect/internal/egraph"
 	"github.com/planselect/planselect/internal/input/document"
+	"github.com/planselect/planselect/internal/input/egraph"
 	"github.com/planselect/planselect/internal/input/rulefile"
 	"github.com/planselect/planselect/memo"
 	"github.com/planselect/planselect/promql"

@@ -10,11 +10,11 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/planselect/planselect/internal/egraph"
 	"github.com/planselect/planselect/internal/input/dashboard"
 	"github.com/planselect/planselect/internal/input/document"
+	"github.com/planselect/planselect/internal/input/egraph"
+	"github.com/planselect/planselect/internal/input/memofile"
 	"github.com/planselect/planselect/internal/input/rulefile"
-	"github.com/planselect/planselect/internal/memofile"
 	"github.com/planselect/planselect/memo"
 )
 

@@ -13,8 +13,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/planselect/planselect/internal/input"
-	"github.com/planselect/planselect/internal/memstore"
-	"github.com/planselect/planselect/internal/testenv"
+	"github.com/planselect/planselect/internal/testutil/testenv"
+	"github.com/planselect/planselect/internal/verify/memstore"
 )
 
 // publicRuleFiles returns the text of each rule file of the corpus, by path.

@@ -10,7 +10,7 @@ import (
 	"github.com/prometheus/prometheus/model/labels"
 	"github.com/prometheus/prometheus/promql/parser"
 
-	"github.com/planselect/planselect/internal/cardinality"
+	"github.com/planselect/planselect/internal/prom/cardinality"
 	"github.com/planselect/planselect/internal/recording/term"
 	"github.com/planselect/planselect/promql"
 )

@@ -8,7 +8,7 @@ import (
 	"github.com/prometheus/prometheus/model/labels"
 	"github.com/prometheus/prometheus/promql/parser"
 
-	"github.com/planselect/planselect/internal/cardinality"
+	"github.com/planselect/planselect/internal/prom/cardinality"
 	"github.com/planselect/planselect/internal/recording/term"
 )
 

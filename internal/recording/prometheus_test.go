@@ -29,8 +29,8 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/planselect/planselect/internal/input"
-	"github.com/planselect/planselect/internal/memstore"
-	"github.com/planselect/planselect/internal/synth"
+	"github.com/planselect/planselect/internal/verify/memstore"
+	"github.com/planselect/planselect/internal/verify/synth"
 )
 
 // eager takes every change that saves anything.

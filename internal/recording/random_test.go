@@ -13,7 +13,7 @@ import (
 	"github.com/prometheus/prometheus/promql"
 	"github.com/stretchr/testify/require"
 
-	"github.com/planselect/planselect/internal/memstore"
+	"github.com/planselect/planselect/internal/verify/memstore"
 )
 
 // author writes rules from so few words that they have much in common.

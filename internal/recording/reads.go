@@ -5,8 +5,8 @@ import (
 
 	"github.com/prometheus/prometheus/promql/parser"
 
-	"github.com/planselect/planselect/internal/memstore"
 	"github.com/planselect/planselect/internal/recording/term"
+	"github.com/planselect/planselect/internal/verify/memstore"
 )
 
 // Effect says how a change shows in a rule's results.

@@ -10,7 +10,7 @@ import (
 	"github.com/prometheus/prometheus/promql"
 	"github.com/stretchr/testify/require"
 
-	"github.com/planselect/planselect/internal/memstore"
+	"github.com/planselect/planselect/internal/verify/memstore"
 )
 
 func staging() Options {

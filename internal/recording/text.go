@@ -7,7 +7,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/planselect/planselect/internal/human"
+	"github.com/planselect/planselect/internal/report/human"
 )
 
 // WriteJSON writes the report for a program.

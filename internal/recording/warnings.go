@@ -6,7 +6,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/planselect/planselect/internal/human"
+	"github.com/planselect/planselect/internal/report/human"
 	"github.com/planselect/planselect/promql"
 )
 

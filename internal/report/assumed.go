@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/planselect/planselect/internal/human"
+	"github.com/planselect/planselect/internal/report/human"
 	"github.com/planselect/planselect/promql"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"strconv"
 
-	"github.com/planselect/planselect/internal/human"
-	"github.com/planselect/planselect/internal/pipeline"
+	"github.com/planselect/planselect/internal/input/pipeline"
+	"github.com/planselect/planselect/internal/report/human"
 	"github.com/planselect/planselect/memo"
 	"github.com/planselect/planselect/promql"
 	"github.com/planselect/planselect/selection"

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/planselect/planselect/fanout"
-	"github.com/planselect/planselect/internal/fanoutio"
-	"github.com/planselect/planselect/internal/human"
+	"github.com/planselect/planselect/internal/report/fanoutio"
+	"github.com/planselect/planselect/internal/report/human"
 	"github.com/planselect/planselect/memo"
 	"github.com/planselect/planselect/promql"
 )

@@ -7,7 +7,7 @@ import (
 	"io"
 	"math"
 
-	"github.com/planselect/planselect/internal/pipeline"
+	"github.com/planselect/planselect/internal/input/pipeline"
 	"github.com/planselect/planselect/memo"
 	"github.com/planselect/planselect/promql"
 )

@@ -3,7 +3,7 @@ package report
 import (
 	"strings"
 
-	"github.com/planselect/planselect/internal/human"
+	"github.com/planselect/planselect/internal/report/human"
 	"github.com/planselect/planselect/memo"
 )
 

@@ -8,7 +8,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/planselect/planselect/internal/human"
+	"github.com/planselect/planselect/internal/report/human"
 	"github.com/planselect/planselect/memo"
 	"github.com/planselect/planselect/milp"
 )

@@ -5,8 +5,8 @@ import (
 	"slices"
 
 	"github.com/planselect/planselect/costs"
-	"github.com/planselect/planselect/internal/human"
-	"github.com/planselect/planselect/internal/pipeline"
+	"github.com/planselect/planselect/internal/input/pipeline"
+	"github.com/planselect/planselect/internal/report/human"
 	"github.com/planselect/planselect/memo"
 	"github.com/planselect/planselect/selection"
 )

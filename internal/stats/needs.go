@@ -7,7 +7,7 @@ import (
 	"github.com/prometheus/prometheus/model/labels"
 	"github.com/prometheus/prometheus/promql/parser"
 
-	"github.com/planselect/planselect/internal/promexpr"
+	"github.com/planselect/planselect/internal/prom/promexpr"
 	"github.com/planselect/planselect/promql"
 )
 

@@ -14,7 +14,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/planselect/planselect/internal/testenv"
+	"github.com/planselect/planselect/internal/testutil/testenv"
 	"github.com/planselect/planselect/promql"
 )
 

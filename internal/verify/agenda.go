@@ -8,8 +8,8 @@ import (
 
 	"github.com/prometheus/prometheus/promql/parser"
 
-	"github.com/planselect/planselect/internal/executor"
-	"github.com/planselect/planselect/internal/synth"
+	"github.com/planselect/planselect/internal/verify/executor"
+	"github.com/planselect/planselect/internal/verify/synth"
 	"github.com/planselect/planselect/memo"
 )
 

@@ -10,7 +10,7 @@ import (
 	prom "github.com/prometheus/prometheus/promql"
 	"github.com/prometheus/prometheus/promql/parser"
 
-	"github.com/planselect/planselect/internal/memstore"
+	"github.com/planselect/planselect/internal/verify/memstore"
 	"github.com/planselect/planselect/memo"
 )
 

@@ -7,8 +7,8 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/planselect/planselect/internal/executor"
-	"github.com/planselect/planselect/internal/memstore"
+	"github.com/planselect/planselect/internal/verify/executor"
+	"github.com/planselect/planselect/internal/verify/memstore"
 	"github.com/planselect/planselect/memo"
 	"github.com/planselect/planselect/promql"
 )

@@ -10,8 +10,8 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/planselect/planselect/internal/human"
-	"github.com/planselect/planselect/internal/synth"
+	"github.com/planselect/planselect/internal/report/human"
+	"github.com/planselect/planselect/internal/verify/synth"
 	"github.com/planselect/planselect/memo"
 	"github.com/planselect/planselect/promql"
 )

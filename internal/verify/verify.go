@@ -12,9 +12,9 @@ import (
 	"github.com/prometheus/prometheus/promql/parser"
 
 	"github.com/planselect/planselect/costs"
-	"github.com/planselect/planselect/internal/executor"
-	"github.com/planselect/planselect/internal/memstore"
-	"github.com/planselect/planselect/internal/synth"
+	"github.com/planselect/planselect/internal/verify/executor"
+	"github.com/planselect/planselect/internal/verify/memstore"
+	"github.com/planselect/planselect/internal/verify/synth"
 	"github.com/planselect/planselect/memo"
 	"github.com/planselect/planselect/promql"
 )

@@ -9,8 +9,8 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/planselect/planselect/fixtures"
-	"github.com/planselect/planselect/internal/pipeline"
-	"github.com/planselect/planselect/internal/testenv"
+	"github.com/planselect/planselect/internal/input/pipeline"
+	"github.com/planselect/planselect/internal/testutil/testenv"
 	"github.com/planselect/planselect/internal/verify"
 	"github.com/planselect/planselect/memo"
 	"github.com/planselect/planselect/promql"

@@ -11,7 +11,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/planselect/planselect/internal/input/document"
-	"github.com/planselect/planselect/internal/promexpr"
+	"github.com/planselect/planselect/internal/prom/promexpr"
 )
 
 func read(t require.TestingT, text string) (*Dashboard, []Query) {

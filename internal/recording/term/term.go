@@ -13,7 +13,7 @@ import (
 	"github.com/prometheus/prometheus/model/labels"
 	"github.com/prometheus/prometheus/promql/parser"
 
-	"github.com/planselect/planselect/internal/promexpr"
+	"github.com/planselect/planselect/internal/prom/promexpr"
 )
 
 // Term is one node of an expression, less its parentheses. A range selector is

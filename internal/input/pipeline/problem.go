@@ -1,0 +1,43 @@
+// Package pipeline takes the paths on a command line to a memo, and keeps what
+// the files said beyond the memo for the reports.
+package pipeline
+
+import (
+	"github.com/planselect/planselect/internal/input/egraph"
+	"github.com/planselect/planselect/memo"
+	"github.com/planselect/planselect/promql"
+)
+
+// Problem is a memo with its background. Only Memo is always set.
+type Problem struct {
+	Memo *memo.Memo
+	// Queries follows the memo's queries, if they came from PromQL.
+	Queries []promql.Query
+	// Baseline is nil where it has no meaning.
+	Baseline *promql.Baseline
+	Skipped  []Skip
+	Assumed  []promql.Assumption
+	// Notes name the files that were passed over, and the like.
+	Notes []string
+	// Workload and Built are the front end's input and output, if it ran.
+	Workload *promql.Workload
+	Built    *promql.Problem
+	// Graph is set if the memo is an e-graph.
+	Graph *egraph.Graph
+}
+
+// Skip is an expression that is not in the memo.
+type Skip struct {
+	Name   string `json:"name,omitempty"`
+	Source string `json:"source"`
+	Reason string `json:"reason"`
+}
+
+// SkippedWarnings returns a line for each expression that was skipped.
+func (p *Problem) SkippedWarnings() []string {
+	lines := make([]string, len(p.Skipped))
+	for i, skip := range p.Skipped {
+		lines[i] = skip.Source + ": skipped: " + skip.Reason
+	}
+	return lines
+}

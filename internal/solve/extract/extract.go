@@ -1,0 +1,198 @@
+// Package extract finds the cheapest acyclic choice of one node per class that
+// computes the roots of an e-graph, paying for each chosen node once.
+//
+// [Solve] shrinks the graph by exact reductions and splits it into parts. Each
+// part then goes through three stages, and leaves as soon as its bound meets
+// its best plan: local search with dual ascent, the linear relaxation with
+// landmark cuts, and the MIP. One idea, the zone of zone.go, gives the steps of
+// the ascent and the rows of both models. docs/egraphs.md explains the method.
+package extract
+
+import (
+	"context"
+	"fmt"
+	"math"
+	"runtime"
+	"slices"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/planselect/planselect/internal/solve/highs"
+	"github.com/planselect/planselect/memo"
+)
+
+// Node is one way to compute Class from the classes in Children.
+type Node struct {
+	Class    int32
+	Cost     float64
+	Children []int32
+}
+
+// Graph is an e-graph whose classes are numbered from 0. Cycles, repeated
+// children and roots, and empty or unreachable classes are all allowed.
+type Graph struct {
+	Classes int
+	Nodes   []Node
+	Roots   []int32
+}
+
+// GraphOf reads a memo of one query as an e-graph: a class per group, and a node
+// per candidate. Whether anything is lost by that is for the caller to know.
+func GraphOf(m *memo.Memo) *Graph {
+	q := m.Query(0)
+	g := &Graph{Classes: m.NumGroups(), Nodes: make([]Node, m.NumCandidates()), Roots: []int32{int32(q.Root)}}
+	for id := range g.Nodes {
+		c := m.Candidate(memo.CandidateID(id))
+		g.Nodes[id] = Node{Class: int32(c.Group), Cost: q.Schedule.Rate() * c.Cost, Children: make([]int32, len(c.Inputs))}
+		for i := range c.Inputs {
+			g.Nodes[id].Children[i] = int32(c.Inputs[i].Group)
+		}
+	}
+	return g
+}
+
+// Options tunes [Solve].
+type Options struct {
+	// HiGHS, if nil, leaves the search at the built-in plan and bound.
+	HiGHS *highs.Library
+	// Greedy stops at the first plan, which takes the cheapest tree for each class.
+	Greedy bool
+	// Workers is the number of parts solved at once, by default GOMAXPROCS.
+	Workers int
+	// Progress, if set, is called one call at a time, never after Solve returns.
+	Progress func(cost, bound float64)
+	// Without switches passes off. The optimum stays the same.
+	Without Pass
+}
+
+// Pass is a set of the steps that only make [Solve] faster.
+type Pass uint
+
+// The passes.
+const (
+	DropDominated Pass = 1 << iota
+	LiftCosts
+	BypassClasses
+	LiftUnshared
+	DropCircular
+	PromoteNeeded
+	DropReplaceable
+	DetachRoots
+	Split
+	LocalSearch
+	DualAscent
+	FixByReducedCost
+	Relaxation
+
+	AllPasses Pass = 1<<iota - 1
+)
+
+func (p Pass) has(other Pass) bool { return p&other != 0 }
+
+// Result is the best choice found, and what is proved about it.
+type Result struct {
+	// Choice holds an index into Graph.Nodes for each class, or -1 for a class
+	// that is not used. It is nil if the roots cannot be computed.
+	Choice []int32
+	// Objective is the cost of Choice, summed over the reduced graph.
+	Objective float64
+	// Bound is a cost below which there is no choice. It equals Objective if
+	// the two are within a relative 1e-10.
+	Bound float64
+}
+
+// Solve extracts from g. If ctx ends it returns the best choice so far, with a
+// true bound and no error. Otherwise the result does not depend on Workers.
+func Solve(ctx context.Context, g *Graph, o Options) (Result, error) {
+	if err := g.check(); err != nil {
+		return Result{}, err
+	}
+	passes := AllPasses &^ o.Without
+	if o.Greedy {
+		passes = 0
+	}
+	whole := newGraph(g)
+	if !whole.reduce(ctx, passes) {
+		return Result{Objective: math.Inf(1), Bound: math.Inf(1)}, nil
+	}
+	graphs := []*graph{whole.withoutHistory()}
+	if passes.has(Split) {
+		graphs = whole.split()
+	}
+	board := newScoreboard(whole.paid, len(graphs), o.Progress)
+	parts := make([]*part, len(graphs))
+	for i, piece := range graphs {
+		parts[i] = newPart(piece, passes, o.HiGHS, func(cost, bound float64) { board.post(i, cost, bound) })
+	}
+	if !o.Greedy {
+		if err := solveParts(ctx, parts, o); err != nil {
+			return Result{}, err
+		}
+	}
+	chosen := whole.decided
+	for _, p := range parts {
+		chosen = append(chosen, p.chosen...)
+	}
+	cost, bound := board.total()
+	return Result{Choice: g.choiceOf(chosen), Objective: cost, Bound: bound}, nil
+}
+
+// solveParts finishes each stage for all parts before the next, so that a hard
+// part cannot keep the others from a good plan and bound.
+func solveParts(ctx context.Context, parts []*part, o Options) error {
+	stages := []func(*part, context.Context) error{(*part).searchAndAscend}
+	if o.HiGHS != nil {
+		stages = append(stages, (*part).relax, (*part).branch)
+	}
+	if o.Workers <= 0 {
+		o.Workers = runtime.GOMAXPROCS(0)
+	}
+	for _, stage := range stages {
+		group, ctx := errgroup.WithContext(ctx)
+		group.SetLimit(o.Workers)
+		for _, p := range parts {
+			if p.open(ctx) {
+				group.Go(func() error { return stage(p, ctx) })
+			}
+		}
+		if err := group.Wait(); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// maxCost keeps every sum of costs finite.
+const maxCost = 1e200
+
+func (g *Graph) check() error {
+	unknown := func(c int32) bool { return c < 0 || int(c) >= g.Classes }
+	if g.Classes < 0 || slices.ContainsFunc(g.Roots, unknown) {
+		return fmt.Errorf("a root is not among the %d classes", g.Classes)
+	}
+	for i, n := range g.Nodes {
+		if unknown(n.Class) || slices.ContainsFunc(n.Children, unknown) {
+			return fmt.Errorf("node %d names a class that is not among the %d", i, g.Classes)
+		}
+		if !(n.Cost >= 0 && n.Cost <= maxCost) {
+			return fmt.Errorf("node %d costs %v, but must cost from 0 to %v", i, n.Cost, maxCost)
+		}
+	}
+	return nil
+}
+
+// choiceOf keeps those of the nodes, at most one per class, that the roots use.
+func (g *Graph) choiceOf(nodes []int32) []int32 {
+	offered := filled(g.Classes, none)
+	for _, n := range nodes {
+		offered[g.Nodes[n].Class] = n
+	}
+	choice := filled(g.Classes, none)
+	for todo := slices.Clone(g.Roots); len(todo) > 0; {
+		if c := pop(&todo); choice[c] == none {
+			choice[c] = offered[c]
+			todo = append(todo, g.Nodes[choice[c]].Children...)
+		}
+	}
+	return choice
+}

@@ -1,0 +1,148 @@
+package extract
+
+import (
+	"math"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/planselect/planselect/internal/solve/highs"
+)
+
+var costKinds = []func(*rand.Rand) float64{
+	func(*rand.Rand) float64 { return 1 },
+	func(r *rand.Rand) float64 { return float64(r.IntN(3)) },
+	func(r *rand.Rand) float64 { return float64(r.IntN(20)) / 10 },
+	func(r *rand.Rand) float64 { return 1e-12 * (1 + r.Float64()) },
+	func(r *rand.Rand) float64 { return 1e12 + float64(r.IntN(5))*1e5 },
+	func(r *rand.Rand) float64 { return math.Pow(10, 24*r.Float64()-12) * float64(min(r.IntN(5), 1)) },
+	func(r *rand.Rand) float64 { return []float64{0, 1e-12, 1, 3, 1e12}[r.IntN(5)] },
+}
+
+// randomGraph has self-loops, repeats, cycles and now and then an empty class.
+// Leaves lie mostly in the last classes, so that plans are deep and share.
+func randomGraph(seed uint64, classes, width int) *Graph {
+	r := rand.New(rand.NewPCG(seed, 0))
+	g := &Graph{Classes: classes, Roots: []int32{0}}
+	cost, backward := costKinds[r.IntN(len(costKinds))], r.Float64()*float64(r.IntN(3))/2
+	for range r.IntN(2 + classes/3) {
+		g.Roots = append(g.Roots, int32(r.IntN(classes/2+1)))
+	}
+	for c := range classes {
+		for range min(r.IntN(40), 1+r.IntN(width)) {
+			n := Node{Class: int32(c), Cost: cost(r)}
+			for range 1 + r.IntN(3) {
+				switch {
+				case c > 2*classes/3 && r.IntN(4) > 0:
+				case r.Float64() < backward:
+					n.Children = append(n.Children, int32(r.IntN(classes)))
+				case c+1 < classes:
+					n.Children = append(n.Children, int32(c+1+r.IntN(classes-c-1)))
+				}
+			}
+			g.Nodes = append(g.Nodes, n)
+		}
+	}
+	r.Shuffle(len(g.Nodes), func(i, j int) { g.Nodes[i], g.Nodes[j] = g.Nodes[j], g.Nodes[i] })
+	return g
+}
+
+// price returns the cost of a choice, or +Inf if it is incomplete, has a cycle
+// or names a node that nothing reads.
+func price(g *Graph, choice []int32) float64 {
+	const onPath, done = 1, 2
+	state, cost := make([]int, g.Classes), 0.0
+	var broken func(c int32) bool
+	broken = func(c int32) bool {
+		if state[c] == done {
+			return false
+		}
+		if state[c] == onPath || choice[c] == none || g.Nodes[choice[c]].Class != c {
+			return true
+		}
+		state[c], cost = onPath, cost+g.Nodes[choice[c]].Cost
+		defer func() { state[c] = done }()
+		return slices.ContainsFunc(g.Nodes[choice[c]].Children, broken)
+	}
+	if slices.ContainsFunc(g.Roots, broken) {
+		return math.Inf(1)
+	}
+	for c, n := range choice {
+		if n != none && state[c] != done {
+			return math.Inf(1)
+		}
+	}
+	return cost
+}
+
+// enumerate tries every choice, and returns the least price.
+func enumerate(g *Graph) float64 {
+	choice, best := filled(g.Classes, none), math.Inf(1)
+	var extend func(todo []int32)
+	extend = func(todo []int32) {
+		switch {
+		case len(todo) == 0:
+			best = min(best, price(g, choice))
+		case choice[todo[0]] != none:
+			extend(todo[1:])
+		default:
+			for i, n := range g.Nodes {
+				if n.Class == todo[0] {
+					choice[n.Class] = int32(i)
+					extend(slices.Concat(todo[1:], n.Children))
+				}
+			}
+			choice[todo[0]] = none
+		}
+	}
+	extend(g.Roots)
+	return best
+}
+
+// textbook returns the optimum of a graph with whole costs. It reaches larger
+// graphs than enumerate does.
+func textbook(t *testing.T, g *Graph) float64 {
+	s, err := library(t).Solve(t.Context(), Textbook(g), highs.Options{})
+	require.NoError(t, err)
+	return math.Round(s.Objective)
+}
+
+// tangle is hard for its size: every root has a few ways into one pool of
+// shared classes, which read each other in cycles. Costs are whole numbers.
+func tangle(seed uint64, roots, pool int) *Graph {
+	r := rand.New(rand.NewPCG(seed, 1))
+	g := &Graph{Classes: roots + pool}
+	shared := func() int32 { return int32(roots + r.IntN(pool)) }
+	for c := range int32(g.Classes) {
+		if int(c) < roots {
+			g.Roots = append(g.Roots, c)
+		} else {
+			g.add(c, float64(20+r.IntN(20)))
+		}
+		for range 3 {
+			g.add(c, float64(r.IntN(6)), []int32{shared(), shared()}[:1+r.IntN(2)]...)
+		}
+	}
+	return g
+}
+
+func (g *Graph) add(class int32, cost float64, children ...int32) {
+	g.Nodes = append(g.Nodes, Node{class, cost, children})
+}
+
+// beside adds a copy of other that shares nothing with g.
+func (g *Graph) beside(other *Graph) {
+	shifted := func(classes ...int32) (moved []int32) {
+		for _, c := range classes {
+			moved = append(moved, c+int32(g.Classes))
+		}
+		return moved
+	}
+	for _, n := range other.Nodes {
+		g.add(shifted(n.Class)[0], n.Cost, shifted(n.Children...)...)
+	}
+	g.Roots = append(g.Roots, shifted(other.Roots...)...)
+	g.Classes += other.Classes
+}

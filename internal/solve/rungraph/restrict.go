@@ -1,0 +1,191 @@
+package rungraph
+
+import (
+	"slices"
+
+	"github.com/planselect/planselect/internal/solve/scc"
+)
+
+// Without returns the graph less the dropped edges, and less all that this
+// leaves unreachable or impossible to compute. It returns nil if a root is.
+func (g *Graph) Without(dropped []bool) *Graph {
+	rest, _ := g.restrict(dropped, nil, g.reorder(dropped))
+	return rest
+}
+
+// Settle returns the graph with the marked nodes as roots of their own, and
+// their readers reading a free leaf instead. Every plan must hold them.
+func (g *Graph) Settle(settled []bool) *Graph {
+	rest, _ := g.restrict(nil, settled, g.reorder(nil))
+	return rest
+}
+
+// ordering lists nodes readers first, and numbers their cycles.
+type ordering struct {
+	nodes []NodeID
+	cycle []int32 // by node; nil if there is no cycle
+}
+
+func (g *Graph) reorder(dropped []bool) ordering {
+	if g.Cyclic {
+		return g.order(dropped)
+	}
+	return ordering{nodes: g.AllNodes()}
+}
+
+type remainingEdges struct {
+	g       *Graph
+	dropped []bool
+}
+
+func (r remainingEdges) Out(v int32) (int32, int32) {
+	first, end := r.g.edgeRange(NodeID(v))
+	return int32(first), int32(end)
+}
+
+func (r remainingEdges) Head(e int32) int32 {
+	if r.dropped != nil && r.dropped[e] {
+		return None
+	}
+	return int32(r.g.Edges[e].To)
+}
+
+func (g *Graph) order(dropped []bool) ordering {
+	o := ordering{nodes: make([]NodeID, 0, len(g.Nodes))}
+	var cycles int32
+	scc.Each(remainingEdges{g, dropped}, len(g.Nodes), func(component []int32) {
+		if len(component) > 1 {
+			if cycles++; o.cycle == nil {
+				o.cycle = make([]int32, len(g.Nodes))
+			}
+		}
+		for _, v := range slices.Backward(component) {
+			o.nodes = append(o.nodes, NodeID(v))
+			if len(component) > 1 {
+				o.cycle[v] = cycles
+			}
+		}
+	})
+	slices.Reverse(o.nodes)
+	return o
+}
+
+// restrict copies what is left of g in the given order. If a root has no plan,
+// it returns nil and the index of that root.
+func (g *Graph) restrict(dropped, settled []bool, o ordering) (*Graph, int) {
+	computable := g.computable(dropped, o)
+	roots := slices.Clone(g.Roots)
+	if stuck := slices.IndexFunc(roots, func(r Root) bool { return !computable[r.Node] }); stuck >= 0 {
+		return nil, stuck
+	}
+	for v, ok := range settled {
+		if ok {
+			roots = append(roots, Root{Node: NodeID(v), Query: None})
+		}
+	}
+	usable := func(e EdgeID) bool { return (dropped == nil || !dropped[e]) && computable[g.Edges[e].To] }
+
+	reached := make([]bool, len(g.Nodes))
+	stack := make([]NodeID, 0, len(roots))
+	for _, r := range roots {
+		reached[r.Node], stack = true, append(stack, r.Node)
+	}
+	edges := 0
+	for len(stack) > 0 {
+		first, end := g.edgeRange(stack[len(stack)-1])
+		stack = stack[:len(stack)-1]
+		for e := first; e < end; e++ {
+			if !usable(e) {
+				continue
+			}
+			edges++
+			if to := g.Edges[e].To; !reached[to] {
+				reached[to], stack = true, append(stack, to)
+			}
+		}
+	}
+	nodes := slices.DeleteFunc(o.nodes, func(v NodeID) bool { return !reached[v] || g.Nodes[v].Kind == Settled })
+	c := copier{g: g, usable: usable, settled: settled, renumbered: make([]NodeID, len(g.Nodes))}
+	rest := c.copy(nodes, roots, edges)
+	rest.Cyclic = false
+	for i, v := range nodes {
+		rest.Nodes[i].Cycle = 0
+		if o.cycle != nil && o.cycle[v] != 0 {
+			rest.Nodes[i].Cycle, rest.Cyclic = o.cycle[v], true
+		}
+	}
+	return rest, None
+}
+
+// computable marks the nodes that some acyclic choice of edges grounds.
+func (g *Graph) computable(dropped []bool, o ordering) []bool {
+	computable := make([]bool, len(g.Nodes))
+	fillable := func(s Slot) bool {
+		for e := s.First; e < s.End; e++ {
+			if (dropped == nil || !dropped[e]) && computable[g.Edges[e].To] {
+				return true
+			}
+		}
+		return false
+	}
+	for changed := true; changed; changed = changed && o.cycle != nil {
+		changed = false
+		for _, v := range slices.Backward(o.nodes) {
+			if !computable[v] && !slices.ContainsFunc(g.SlotsOf(v), func(s Slot) bool { return !fillable(s) }) {
+				computable[v], changed = true, true
+			}
+		}
+	}
+	return computable
+}
+
+// copier copies sets of nodes of one graph into graphs of their own.
+type copier struct {
+	g          *Graph
+	usable     func(EdgeID) bool
+	settled    []bool
+	renumbered []NodeID
+}
+
+// copy needs nodes to hold every producer that they read, but for settled ones.
+func (c copier) copy(nodes []NodeID, roots []Root, edges int) *Graph {
+	g, slots := c.g, 0
+	for i, v := range nodes {
+		c.renumbered[v] = NodeID(i)
+		slots += len(g.SlotsOf(v))
+	}
+	out := &Graph{
+		Memo: g.Memo, Contexts: g.Contexts, Roots: roots, MaxHeld: g.MaxHeld,
+		Nodes: make([]Node, 0, len(nodes)+1), Slots: make([]Slot, 0, slots), Edges: make([]Edge, 0, edges),
+	}
+	leaf, needsLeaf := NodeID(len(nodes)), false
+	for _, v := range nodes {
+		n := g.Nodes[v]
+		n.First = SlotID(len(out.Slots))
+		for _, s := range g.SlotsOf(v) {
+			first := EdgeID(len(out.Edges))
+			for e := s.First; e < s.End; e++ {
+				if !c.usable(e) {
+					continue
+				}
+				edge := g.Edges[e]
+				if g.Nodes[edge.To].Kind == Settled || c.settled != nil && c.settled[edge.To] {
+					edge.To, needsLeaf = leaf, true
+				} else {
+					edge.To = c.renumbered[edge.To]
+				}
+				out.Edges = append(out.Edges, edge)
+			}
+			out.Slots = append(out.Slots, Slot{Owner: c.renumbered[v], First: first, End: EdgeID(len(out.Edges)), passes: s.passes})
+		}
+		n.End = SlotID(len(out.Slots))
+		out.Nodes, out.Cyclic = append(out.Nodes, n), out.Cyclic || n.Cycle != 0
+	}
+	if needsLeaf {
+		out.Nodes = append(out.Nodes, Node{Kind: Settled, Candidate: None})
+	}
+	for i := range roots {
+		roots[i].Node = c.renumbered[roots[i].Node]
+	}
+	return out
+}
