@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+
+	"github.com/planselect/planselect/internal/input/document"
 )
 
 // extensions are those of the files that are opened in a folder.
@@ -84,7 +86,7 @@ func (w *walk) visitFile(relative string) {
 	case err == nil && info.IsDir():
 		// It could lead in a circle, or to all of the disk.
 		w.passOver(relative, "a link to a folder; name it to have it read")
-	case !slices.Contains(extensions, strings.ToLower(filepath.Ext(path))):
+	case !slices.Contains(extensions, document.Ext(path)):
 		w.others = append(w.others, relative)
 	case err != nil:
 		w.passOver(relative, errors.Unwrap(err).Error())

@@ -70,7 +70,7 @@ func (f *File) parse(name string) error {
 	if len(f.Text) > MaxTreeBytes {
 		return tooLarge(f.Path, MaxTreeBytes, "a file that is no memo or e-graph in JSON")
 	}
-	if strings.EqualFold(filepath.Ext(name), ".json") {
+	if Ext(name) == ".json" {
 		return f.parseJSON()
 	}
 	if startsLikeJSON(f.Text) {
@@ -80,6 +80,12 @@ func (f *File) parse(name string) error {
 		}
 	}
 	return f.parseYAML()
+}
+
+// Ext returns the extension of a file's name in lower case. That of a.json.gz
+// is .json.
+func Ext(name string) string {
+	return filepath.Ext(strings.TrimSuffix(strings.ToLower(name), ".gz"))
 }
 
 // Roots returns the top value of each document that is not empty.
