@@ -1,5 +1,3 @@
-// Package report describes what Select found, as JSON for scripts and as text
-// for people. Every format of the plan command is drawn from one [Plan].
 package report
 
 import (
@@ -8,6 +6,7 @@ import (
 	"math"
 
 	"github.com/planselect/planselect/internal/input/pipeline"
+	"github.com/planselect/planselect/internal/report/jsonout"
 	"github.com/planselect/planselect/memo"
 	"github.com/planselect/planselect/promql"
 )
@@ -162,11 +161,4 @@ type Demand struct {
 }
 
 // WriteJSON writes the plan as one JSON object.
-func (p *Plan) WriteJSON(w io.Writer) error { return writeJSON(w, p) }
-
-func writeJSON(w io.Writer, document any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(document)
-}
+func (p *Plan) WriteJSON(w io.Writer) error { return jsonout.Write(w, p) }

@@ -9,6 +9,7 @@ import (
 	"github.com/dustin/go-humanize"
 
 	"github.com/planselect/planselect/internal/report/human"
+	"github.com/planselect/planselect/internal/report/jsonout"
 	"github.com/planselect/planselect/memo"
 	"github.com/planselect/planselect/milp"
 )
@@ -67,7 +68,7 @@ func byFamily(counts []milp.Count) map[string]int {
 }
 
 // WriteJSON writes the size as one JSON object.
-func (s *Size) WriteJSON(w io.Writer) error { return writeJSON(w, s) }
+func (s *Size) WriteJSON(w io.Writer) error { return jsonout.Write(w, s) }
 
 // maxGroupsShown keeps the text to a screen or so.
 const maxGroupsShown = 40

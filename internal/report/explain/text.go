@@ -10,6 +10,7 @@ import (
 
 	"github.com/planselect/planselect/internal/report"
 	"github.com/planselect/planselect/internal/report/human"
+	"github.com/planselect/planselect/internal/report/tree"
 	"github.com/planselect/planselect/memo"
 )
 
@@ -31,9 +32,9 @@ func (e *Explanation) WriteText(w io.Writer) error {
 	fmt.Fprintf(out, "Status  %s: %s\n", e.plan.Status, e.plan.Proof())
 	fmt.Fprintf(out, "Cost    %s\n\n", report.CostLine(float64(q.Cost), q.BaselineCost))
 
-	t := tree{out: out, plan: e.plan, query: e.query, shown: map[memo.RunID]bool{}}
+	t := runTree{out: out, plan: e.plan, query: e.query, shown: map[memo.RunID]bool{}}
 	t.line("cost", "its part", "run")
-	t.write(*q.Root, "", "")
+	tree.Walk(*q.Root, t.write)
 	if t.cut {
 		t.line("", "", fmt.Sprintf("cut off after %d runs; plan --format json lists all", maxRunsShown))
 	}
@@ -41,7 +42,7 @@ func (e *Explanation) WriteText(w io.Writer) error {
 	return out.Flush()
 }
 
-type tree struct {
+type runTree struct {
 	out   io.Writer
 	plan  *report.Plan
 	query memo.QueryID
@@ -49,46 +50,40 @@ type tree struct {
 	cut   bool
 }
 
-func (t *tree) line(cost, part, text string) {
+func (t *runTree) line(cost, part, text string) {
 	fmt.Fprintf(t.out, "%10s %10s  %s\n", cost, part, text)
 }
 
-// write prints a run after branch, and what lies under it after indent.
-func (t *tree) write(id memo.RunID, branch, indent string) {
+// write prints a run, and returns the inputs to print under it.
+func (t *runTree) write(id memo.RunID, at tree.Prefix) []memo.RunID {
 	run := &t.plan.Runs[id]
 	label := human.Clip(run.Label, textWidth)
 	if t.shown[id] {
-		t.line("", "", branch+label+" (as above)")
-		return
+		t.line("", "", at.Branch+label+" (as above)")
+		return nil
 	}
 	if len(t.shown) == maxRunsShown {
 		t.cut = true
-		return
+		return nil
 	}
 	t.shown[id] = true
 	part := human.Cost(run.Share())
 	if run.IsSource() {
 		part = "-"
 	}
-	t.line(human.Cost(run.Cost), part, branch+label)
+	t.line(human.Cost(run.Cost), part, at.Branch+label)
 	if note := t.note(run); note != "" {
 		stem := "│ "
 		if len(run.Inputs) == 0 {
 			stem = "  "
 		}
-		t.line("", "", indent+stem+note)
+		t.line("", "", at.Indent+stem+note)
 	}
-	for i, input := range run.Inputs {
-		if i < len(run.Inputs)-1 {
-			t.write(input, indent+"├─ ", indent+"│  ")
-		} else {
-			t.write(input, indent+"└─ ", indent+"   ")
-		}
-	}
+	return run.Inputs
 }
 
 // note says how a run is placed, and with whom it is shared.
-func (t *tree) note(run *report.Run) string {
+func (t *runTree) note(run *report.Run) string {
 	facts := slices.DeleteFunc(run.Facts(), func(fact string) bool { return fact == report.SharedRole })
 	if len(run.Readers) > 1 {
 		own := slices.Index(run.Readers, t.query)

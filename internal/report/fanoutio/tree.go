@@ -2,7 +2,6 @@ package fanoutio
 
 import (
 	"bufio"
-	"encoding/json"
 	"fmt"
 	"io"
 	"strconv"
@@ -12,6 +11,8 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/planselect/planselect/fanout"
+	"github.com/planselect/planselect/internal/report/jsonout"
+	"github.com/planselect/planselect/internal/report/tree"
 )
 
 // Tree is a fan-out tree over the blocks 1 to n.
@@ -40,19 +41,12 @@ func Build(count int, sizes []int64, strategy fanout.Strategy, limits fanout.Lim
 func (t Tree) WriteText(w io.Writer) error {
 	out := bufio.NewWriter(w)
 	fmt.Fprintln(out, strings.Join(t.summary(), "\n"))
-	var write func(n *fanout.Node[int], branch, indent string)
-	write = func(n *fanout.Node[int], branch, indent string) {
-		fmt.Fprintln(out, branch+t.label(n))
-		for i := range n.Children {
-			if i < len(n.Children)-1 {
-				write(&n.Children[i], indent+"├─ ", indent+"│  ")
-			} else {
-				write(&n.Children[i], indent+"└─ ", indent+"   ")
-			}
-		}
-	}
 	if t.root != nil {
-		write(t.root, "\n", "")
+		fmt.Fprintln(out)
+		tree.Walk(*t.root, func(n fanout.Node[int], at tree.Prefix) []fanout.Node[int] {
+			fmt.Fprintln(out, at.Branch+t.label(&n))
+			return n.Children
+		})
 	}
 	return out.Flush()
 }
@@ -102,7 +96,7 @@ func (t Tree) WriteJSON(w io.Writer) error {
 	if t.size != nil {
 		out.ImbalanceBytes, out.HeaviestReadBytes = new(t.root.Imbalance(t.size)), new(t.root.HeaviestRead(t.size))
 	}
-	return json.NewEncoder(w).Encode(out)
+	return jsonout.WriteLine(w, out)
 }
 
 // ToJSON converts a tree. The empty tree is nil.

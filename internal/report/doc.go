@@ -1,0 +1,15 @@
+// Package report describes what Select found, as JSON for scripts and as text
+// for people. Every format of the plan command is drawn from one [Plan].
+//
+// Its folders hold the rest of what the program prints:
+//
+//	render    a plan as DOT, Mermaid or an HTML page
+//	explain   one query's plan, and why not its alternatives
+//	fanoutio  a fan-out tree
+//	progress  the line on a terminal during long work
+//	human     numbers, lists and users' text, worded for a person
+//	jsonout   the JSON writer of every command
+//	tree      the branches of a tree printed as text
+//
+// Of the internal folders, these packages may import solve, prom, input and stats.
+package report
