@@ -11,6 +11,7 @@ package extract
 import (
 	"context"
 	"fmt"
+	"log/slog"
 	"math"
 	"runtime"
 	"slices"
@@ -18,6 +19,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/planselect/planselect/internal/solve/highs"
+	"github.com/planselect/planselect/internal/solve/progress"
 	"github.com/planselect/planselect/memo"
 )
 
@@ -34,6 +36,18 @@ type Graph struct {
 	Classes int
 	Nodes   []Node
 	Roots   []int32
+}
+
+// AddClass appends a class with no nodes, and returns its number.
+func (g *Graph) AddClass() int32 {
+	g.Classes++
+	return int32(g.Classes - 1)
+}
+
+// AddNode appends a node, and returns its index in Nodes. It keeps children.
+func (g *Graph) AddNode(class int32, cost float64, children ...int32) int32 {
+	g.Nodes = append(g.Nodes, Node{Class: class, Cost: cost, Children: children})
+	return int32(len(g.Nodes) - 1)
 }
 
 // GraphOf reads a memo of one query as an e-graph: a class per group, and a node
@@ -59,6 +73,13 @@ type Options struct {
 	Greedy bool
 	// Workers is the number of parts solved at once, by default GOMAXPROCS.
 	Workers int
+	// Gap stops the search once (cost − bound) / cost is no more than it.
+	Gap float64
+	// Start lists nodes to start from, as indexes into Graph.Nodes. If they hold
+	// a whole plan, the result costs no more. Otherwise they are a hint.
+	Start []int32
+	// Logger, if set, gets what each pass removed and how each stage ended.
+	Logger *slog.Logger
 	// Progress, if set, is called one call at a time, never after Solve returns.
 	Progress func(cost, bound float64)
 	// Without switches passes off. The optimum stays the same.
@@ -119,10 +140,14 @@ func Solve(ctx context.Context, g *Graph, o Options) (Result, error) {
 	if passes.has(Split) {
 		graphs = whole.split()
 	}
-	board := newScoreboard(whole.paid, len(graphs), o.Progress)
+	board := progress.NewBoard(whole.paid, len(graphs), func(s progress.State) {
+		if o.Progress != nil && !math.IsInf(s.Cost, 1) {
+			o.Progress(s.Cost, s.Bound)
+		}
+	})
 	parts := make([]*part, len(graphs))
 	for i, piece := range graphs {
-		parts[i] = newPart(piece, passes, o.HiGHS, func(cost, bound float64) { board.post(i, cost, bound) })
+		parts[i] = newPart(piece, passes, o.HiGHS, func(cost, bound float64) { board.Post(i, cost, bound) })
 	}
 	if !o.Greedy {
 		if err := solveParts(ctx, parts, o); err != nil {
@@ -133,8 +158,8 @@ func Solve(ctx context.Context, g *Graph, o Options) (Result, error) {
 	for _, p := range parts {
 		chosen = append(chosen, p.chosen...)
 	}
-	cost, bound := board.total()
-	return Result{Choice: g.choiceOf(chosen), Objective: cost, Bound: bound}, nil
+	total := board.Total()
+	return Result{Choice: g.choiceOf(chosen), Objective: total.Cost, Bound: total.Bound}, nil
 }
 
 // solveParts finishes each stage for all parts before the next, so that a hard

@@ -8,6 +8,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/planselect/planselect/internal/solve/gap"
 	"github.com/planselect/planselect/internal/solve/highs"
 	"github.com/planselect/planselect/internal/testutil/testenv"
 )
@@ -31,7 +32,7 @@ func solveAndCheck(ctx context.Context, t *testing.T, g *Graph, o Options, optim
 		return r
 	}
 	require.InDelta(t, price(g, r.Choice), r.Objective, 1e-12*r.Objective, where...)
-	require.LessOrEqual(t, r.Bound, optimum*(1+2*tolerance), where...)
+	require.LessOrEqual(t, r.Bound, optimum*(1+2*gap.Tolerance), where...)
 	if o.HiGHS != nil && ctx.Err() == nil {
 		require.Equal(t, r.Objective, r.Bound, where...)
 	}

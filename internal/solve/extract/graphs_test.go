@@ -119,17 +119,13 @@ func tangle(seed uint64, roots, pool int) *Graph {
 		if int(c) < roots {
 			g.Roots = append(g.Roots, c)
 		} else {
-			g.add(c, float64(20+r.IntN(20)))
+			g.AddNode(c, float64(20+r.IntN(20)))
 		}
 		for range 3 {
-			g.add(c, float64(r.IntN(6)), []int32{shared(), shared()}[:1+r.IntN(2)]...)
+			g.AddNode(c, float64(r.IntN(6)), []int32{shared(), shared()}[:1+r.IntN(2)]...)
 		}
 	}
 	return g
-}
-
-func (g *Graph) add(class int32, cost float64, children ...int32) {
-	g.Nodes = append(g.Nodes, Node{class, cost, children})
 }
 
 // beside adds a copy of other that shares nothing with g.
@@ -141,7 +137,7 @@ func (g *Graph) beside(other *Graph) {
 		return moved
 	}
 	for _, n := range other.Nodes {
-		g.add(shifted(n.Class)[0], n.Cost, shifted(n.Children...)...)
+		g.AddNode(shifted(n.Class)[0], n.Cost, shifted(n.Children...)...)
 	}
 	g.Roots = append(g.Roots, shifted(other.Roots...)...)
 	g.Classes += other.Classes

@@ -40,7 +40,7 @@ func (p *part) solveMIP(ctx context.Context) (highs.Status, error) {
 		p.round(ctx, values)
 		p.zones = append(p.zones, newSupport(p.g, values).brokenZones(ctx, p.dual.reduced)...)
 	}
-	raise := func(bound float64) { p.raise((bound - solverError) / m.scale) }
+	raise := func(bound float64) { p.raise(m.scale.Cost(bound - solverError)) }
 	s, err := p.highs.Solve(ctx, &m.Problem, highs.Options{Start: start, OnIncumbent: take, OnBound: raise})
 	if s.Status == highs.Optimal {
 		take(s.Values)

@@ -4,33 +4,27 @@ import (
 	"math"
 	"slices"
 
-	"github.com/planselect/planselect/internal/solve/highs"
+	"github.com/planselect/planselect/internal/solve/lp"
 )
 
-// The tolerances of HiGHS are absolute, so the cost to beat is scaled to about
-// 2^objectiveBits. On that scale its bounds are trusted to within solverError.
-const (
-	objectiveBits = 20
-	solverError   = 1e-5
-)
+// solverError is how far a bound of HiGHS is trusted, in the scaled objective.
+const solverError = 1e-5
 
 // model is the integer program of a graph, with the rows of the zones added so
 // far. Column n says that node n is chosen, and a column per class follows.
 type model struct {
-	highs.Problem
-	g *graph
-	// scale turns costs into the objective. It is a power of two, so it is exact.
-	scale  float64
+	lp.Problem
+	g      *graph
+	scale  lp.Scale
 	inside *set
 }
 
 // newModel caps each cost at twice the cost to beat, which changes no plan of
 // interest and keeps the objective's range narrow.
 func newModel(g *graph, toBeat float64) *model {
-	_, exponent := math.Frexp(toBeat)
-	m := &model{g: g, scale: math.Ldexp(1, min(objectiveBits-exponent, 1023)), inside: newSet(g.classes())}
+	m := &model{g: g, scale: lp.ScaleFor(toBeat), inside: newSet(g.classes())}
 	for i := range g.nodes {
-		m.AddColumn(min(g.nodes[i].cost, 2*toBeat)*m.scale, 0, 1)
+		m.AddColumn(m.scale.Objective(min(g.nodes[i].cost, 2*toBeat)), 0, 1)
 	}
 	// Σ x[n] over the nodes of c = x[c], which is 1 for a root.
 	for c, members := range g.members {
@@ -50,12 +44,12 @@ func newModel(g *graph, toBeat float64) *model {
 func (m *model) classColumn(c int32) int32 { return int32(len(m.g.nodes)) + c }
 
 // addZones adds a row per zone, and returns the new rows alone.
-func (m *model) addZones(zones []zone) *highs.Problem {
+func (m *model) addZones(zones []zone) *lp.Problem {
 	first, offset := len(m.RowLower), int32(len(m.Index))
 	for _, z := range zones {
 		m.addZone(z)
 	}
-	added := &highs.Problem{RowLower: m.RowLower[first:], RowUpper: m.RowUpper[first:], Index: m.Index[offset:], Value: m.Value[offset:]}
+	added := &lp.Problem{RowLower: m.RowLower[first:], RowUpper: m.RowUpper[first:], Index: m.Index[offset:], Value: m.Value[offset:]}
 	for _, start := range m.RowStart[first:] {
 		added.RowStart = append(added.RowStart, start-offset)
 	}
@@ -117,8 +111,8 @@ func (m *model) dualOf(prices []float64) dual {
 	// Each column sits at its cheaper bound, and keeps what it costs to rise from there.
 	var bound float64
 	for j, r := range reduced {
-		bound += min(r*m.Lower[j], r*m.Upper[j]) / m.scale
-		reduced[j] = max(r, 0) * (m.Upper[j] - m.Lower[j]) / m.scale
+		bound += m.scale.Cost(min(r*m.Lower[j], r*m.Upper[j]))
+		reduced[j] = m.scale.Cost(max(r, 0) * (m.Upper[j] - m.Lower[j]))
 	}
 	for n := range m.g.nodes {
 		reduced[n] += reduced[m.classColumn(m.g.nodes[n].class)]

@@ -3,6 +3,8 @@ package extract
 import (
 	"context"
 	"math/rand/v2"
+
+	"github.com/planselect/planselect/internal/solve/gap"
 )
 
 // nudge is the share of a cost that is enough to break ties.
@@ -130,7 +132,7 @@ func (s *searcher) swap(c int32) (improved bool) {
 		}
 		cost := nodes[n].cost + s.added(nodes[n].children, least-nodes[n].cost)
 		// A tie is taken half the time, to drift across plateaus.
-		saves := cost < least*(1-tolerance)
+		saves := cost < least*(1-gap.Tolerance)
 		if (saves || cost <= least && s.random.IntN(2) == 0) && !s.reaches(nodes[n].children, c) {
 			s.choice[c], least, improved = n, cost, improved || saves
 		}

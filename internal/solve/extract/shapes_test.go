@@ -15,81 +15,81 @@ var shapes = []struct {
 }{
 	{"chain", func(g *Graph, n int32) float64 {
 		for c := range n {
-			g.add(c, 1, c+1)
-			g.add(c, 2, c+1, c)
+			g.AddNode(c, 1, c+1)
+			g.AddNode(c, 2, c+1, c)
 		}
-		g.add(n, 1)
+		g.AddNode(n, 1)
 		return float64(n + 1)
 	}},
 	{"ring with one exit", func(g *Graph, n int32) float64 {
 		for c := range n + 1 {
-			g.add(c, 1, (c+1)%(n+1))
-			g.add(c, 0, (c+n)%(n+1))
+			g.AddNode(c, 1, (c+1)%(n+1))
+			g.AddNode(c, 0, (c+n)%(n+1))
 		}
-		g.add(n/2, 5)
+		g.AddNode(n/2, 5)
 		return 5
 	}},
 	{"ring with many exits", func(g *Graph, n int32) float64 {
 		for c := range n + 1 {
-			g.add(c, 0, (c+1)%(n+1))
-			g.add(c, float64(2*n-c))
+			g.AddNode(c, 0, (c+1)%(n+1))
+			g.AddNode(c, float64(2*n-c))
 			g.Roots = append(g.Roots, c-c%2)
 		}
 		return float64(n)
 	}},
 	{"ladder whose tree cost overflows", func(g *Graph, n int32) float64 {
 		for c := range n - 1 {
-			g.add(c, 1, c+1, c+2)
-			g.add(c, float64(2*n))
+			g.AddNode(c, 1, c+1, c+2)
+			g.AddNode(c, float64(2*n))
 		}
-		g.add(n-1, 1, n)
-		g.add(n, 1)
+		g.AddNode(n-1, 1, n)
+		g.AddNode(n, 1)
 		return float64(n + 1)
 	}},
 	{"ladder with no way off", func(g *Graph, n int32) float64 {
 		for c := range n - 1 {
-			g.add(c, 1, c+1, c+2)
-			g.add(c, 3, c+2)
+			g.AddNode(c, 1, c+1, c+2)
+			g.AddNode(c, 3, c+2)
 		}
-		g.add(n-1, 1, n)
-		g.add(n, 1)
+		g.AddNode(n-1, 1, n)
+		g.AddNode(n, 1)
 		return float64(n + 1)
 	}},
 	{"wide node", func(g *Graph, n int32) float64 {
 		var all []int32
 		for c := int32(1); c < n; c++ {
 			all = append(all, c)
-			g.add(c, 1, n)
-			g.add(c, 2)
+			g.AddNode(c, 1, n)
+			g.AddNode(c, 2)
 		}
-		g.add(n, 3)
-		g.add(0, 0, all...)
-		g.add(0, float64(3*n))
+		g.AddNode(n, 3)
+		g.AddNode(0, 0, all...)
+		g.AddNode(0, float64(3*n))
 		return float64(n + 2)
 	}},
 	{"wide node over leaves", func(g *Graph, n int32) float64 {
 		var all []int32
 		for c := range n {
 			all = append(all, c+1)
-			g.add(c+1, 1)
+			g.AddNode(c+1, 1)
 		}
-		g.add(0, 0, all...)
+		g.AddNode(0, 0, all...)
 		return float64(n)
 	}},
 	{"wide class", func(g *Graph, n int32) float64 {
 		for c := range n {
-			g.add(0, float64(c), c+1, (c+1)%n+1)
-			g.add(c+1, float64(n-c))
+			g.AddNode(0, float64(c), c+1, (c+1)%n+1)
+			g.AddNode(c+1, float64(n-c))
 		}
 		return float64(n + 1)
 	}},
 	{"many roots", func(g *Graph, n int32) float64 {
 		for c := range n {
 			g.Roots = append(g.Roots, c)
-			g.add(c, 1, n)
-			g.add(c, 2)
+			g.AddNode(c, 1, n)
+			g.AddNode(c, 2)
 		}
-		g.add(n, float64(n/2))
+		g.AddNode(n, float64(n/2))
 		return float64(n + n/2)
 	}},
 }

@@ -4,15 +4,15 @@ import (
 	"math"
 	"slices"
 
-	"github.com/planselect/planselect/internal/solve/highs"
+	"github.com/planselect/planselect/internal/solve/lp"
 )
 
 // Textbook returns the usual ILP for g, with a rank per class against cycles.
 // It is the baseline for tests and benchmarks, and [Solve] makes no use of it.
-func Textbook(g *Graph) *highs.Problem {
+func Textbook(g *Graph) *lp.Problem {
 	reachable := newGraph(g)
 	reachable.keepReachable()
-	p, top := &highs.Problem{}, float64(reachable.classes())
+	p, top := &lp.Problem{}, float64(reachable.classes())
 	for _, n := range reachable.nodes {
 		p.AddColumn(n.cost, 0, 1)
 	}

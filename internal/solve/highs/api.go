@@ -3,8 +3,6 @@ package highs
 import (
 	"fmt"
 	"unsafe"
-
-	"github.com/ebitengine/purego"
 )
 
 // Constants of highs_c_api.h.
@@ -20,6 +18,10 @@ const (
 	modelInfeasible            = 8
 	modelUnboundedOrInfeasible = 9
 	modelUnbounded             = 10
+	modelObjectiveBound        = 11
+	modelTimeLimit             = 13
+	modelIterationLimit        = 14
+	modelSolutionLimit         = 16
 	modelInterrupt             = 17
 
 	callbackSimplexInterrupt     = 1
@@ -49,6 +51,7 @@ type api struct {
 	startCallback  func(h instance, kind int) int32
 	callbackItem   func(out uintptr, name string) *float64
 	run            func(instance) int32
+	runTime        func(instance) float64
 	modelStatus    func(instance) int32
 	getSolution    func(h instance, columns, columnDuals, rows, rowDuals []float64) int32
 	objectiveValue func(instance) float64
@@ -73,6 +76,7 @@ func (a *api) bind(library uintptr) error {
 		{"Highs_startCallback", &a.startCallback},
 		{"Highs_getCallbackDataOutItem", &a.callbackItem},
 		{"Highs_run", &a.run},
+		{"Highs_getRunTime", &a.runTime},
 		{"Highs_getModelStatus", &a.modelStatus},
 		{"Highs_getSolution", &a.getSolution},
 		{"Highs_getObjectiveValue", &a.objectiveValue},
@@ -81,9 +85,9 @@ func (a *api) bind(library uintptr) error {
 	} {
 		symbol, err := findSymbol(library, f.name)
 		if err != nil {
-			return fmt.Errorf("no function %s, so this is not HiGHS or too old a version", f.name)
+			return fmt.Errorf("no function %s, so this is not HiGHS %s or later", f.name, OldestVersion)
 		}
-		purego.RegisterFunc(f.pointer, symbol)
+		bindFunction(f.pointer, symbol)
 	}
 	h := a.create()
 	defer a.destroy(h)

@@ -1,3 +1,5 @@
+//go:build !nohighs
+
 package highs
 
 import (

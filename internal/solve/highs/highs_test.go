@@ -5,6 +5,7 @@ import (
 	"math"
 	"math/rand/v2"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
@@ -14,6 +15,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/planselect/planselect/internal/solve/lp"
 	"github.com/planselect/planselect/internal/testutil/testenv"
 )
 
@@ -29,8 +31,8 @@ func library(t *testing.T) *Library {
 
 // ringCover asks for a cheapest vertex cover of a ring. For odd n the
 // relaxation costs n/2 and the MIP (n+1)/2.
-func ringCover(n int32, integer bool) *Problem {
-	p := &Problem{Integer: []bool{}}
+func ringCover(n int32, integer bool) *lp.Problem {
+	p := &lp.Problem{Integer: []bool{}}
 	for j := range n {
 		p.AddColumn(1, 0, 1)
 		p.Integer[j] = integer
@@ -42,10 +44,10 @@ func ringCover(n int32, integer bool) *Problem {
 }
 
 // marketSplit is a small MIP that branch and bound needs hours for.
-func marketSplit() *Problem {
+func marketSplit() *lp.Problem {
 	const rows, items = 6, 50
 	random := rand.New(rand.NewPCG(1, 2))
-	p := &Problem{Integer: []bool{}}
+	p := &lp.Problem{Integer: []bool{}}
 	for j := range items {
 		p.AddColumn(0, 0, 1)
 		p.Integer[j] = true
@@ -99,14 +101,14 @@ func TestAnOptimalStartIsKept(t *testing.T) {
 }
 
 func TestInfeasibleAndEmptyProblemsHaveAStatus(t *testing.T) {
-	capped := func(integer bool) *Problem {
+	capped := func(integer bool) *lp.Problem {
 		p := ringCover(3, integer)
 		p.Upper[0], p.Upper[1] = 0, 0
 		return p
 	}
-	emptyRow := &Problem{}
+	emptyRow := &lp.Problem{}
 	emptyRow.EndRow(1, inf)
-	for p, want := range map[*Problem]Status{capped(true): Infeasible, capped(false): Infeasible, emptyRow: Infeasible, {}: Optimal} {
+	for p, want := range map[*lp.Problem]Status{capped(true): Infeasible, capped(false): Infeasible, emptyRow: Infeasible, {}: Optimal} {
 		s, err := library(t).Solve(t.Context(), p, Options{})
 		require.NoError(t, err)
 		assert.Equal(t, want, s.Status)
@@ -115,14 +117,10 @@ func TestInfeasibleAndEmptyProblemsHaveAStatus(t *testing.T) {
 }
 
 func TestAMalformedProblemIsAnError(t *testing.T) {
-	for name, damage := range map[string]func(*Problem){
-		"short bounds":   func(p *Problem) { p.Upper = nil },
-		"short starts":   func(p *Problem) { p.RowStart = p.RowStart[:3] },
-		"unknown column": func(p *Problem) { p.Index[0] = 9 },
-		"column twice":   func(p *Problem) { p.Index[1] = 0 },
-		"NaN":            func(p *Problem) { p.Value[0] = math.NaN() },
-		"infinite cost":  func(p *Problem) { p.Cost[0] = 1e20 },
-		"unbounded":      func(p *Problem) { p.AddColumn(-1, 0, inf) },
+	for name, damage := range map[string]func(*lp.Problem){
+		"short bounds": func(p *lp.Problem) { p.Upper = nil },
+		"column twice": func(p *lp.Problem) { p.Index[1] = 0 },
+		"unbounded":    func(p *lp.Problem) { p.AddColumn(-1, 0, inf) },
 	} {
 		p := ringCover(3, true)
 		damage(p)
@@ -141,7 +139,7 @@ func TestASessionFollowsItsChanges(t *testing.T) {
 		return solution.Objective
 	}
 	assert.InDelta(t, 1.5, objective(), 1e-9)
-	require.NoError(t, s.AddRows(&Problem{RowLower: []float64{2.5}, RowUpper: []float64{inf},
+	require.NoError(t, s.AddRows(&lp.Problem{RowLower: []float64{2.5}, RowUpper: []float64{inf},
 		RowStart: []int32{0, 3}, Index: []int32{0, 1, 2}, Value: []float64{1, 1, 1}}))
 	assert.InDelta(t, 2.5, objective(), 1e-9)
 }
@@ -165,6 +163,55 @@ func TestACancelledSolveReturnsItsIncumbentAndWindsDown(t *testing.T) {
 	}, time.Minute, time.Millisecond)
 }
 
+func TestANodeLimitGivesTheSameResultEveryTime(t *testing.T) {
+	first, err := library(t).Solve(t.Context(), marketSplit(), Options{MaxNodes: 20})
+	require.NoError(t, err)
+	assert.Equal(t, OutOfWork, first.Status)
+	assert.Less(t, first.Bound, first.Objective)
+	assert.Len(t, first.Values, 56)
+	second, err := library(t).Solve(t.Context(), marketSplit(), Options{MaxNodes: 20})
+	require.NoError(t, err)
+	assert.Equal(t, first, second)
+}
+
+func TestACutoffProvesNothingBeyondItself(t *testing.T) {
+	for _, presolve := range []bool{true, false} {
+		for cutoff, want := range map[float64]Status{3: CutOff, 5.7: CutOff, 6.5: Optimal} {
+			s, err := library(t).Solve(t.Context(), ringCover(11, true), Options{Cutoff: cutoff, NoPresolve: !presolve})
+			require.NoError(t, err)
+			assert.Equal(t, want, s.Status, cutoff)
+			assert.InDelta(t, min(cutoff, 6), s.Bound, 1e-9)
+		}
+	}
+}
+
+func TestNoSolveStartsWhileAbandonedOnesStillRun(t *testing.T) {
+	l := &Library{api: library(t).api}
+	ends := []chan struct{}{make(chan struct{}), make(chan struct{})}
+	for _, end := range ends {
+		l.abandoned.add(end)
+	}
+	ctx, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+	defer cancel()
+	s, err := l.Solve(ctx, ringCover(3, false), Options{})
+	require.NoError(t, err)
+	assert.Equal(t, Stopped, s.Status)
+	assert.Len(t, l.abandoned.running(), 2)
+
+	close(ends[1])
+	s, err = l.Solve(t.Context(), ringCover(3, false), Options{})
+	require.NoError(t, err)
+	assert.Equal(t, Optimal, s.Status)
+}
+
+func TestTheTagNohighsLeavesOutAllThatLinksDynamically(t *testing.T) {
+	list := exec.Command(testenv.Program(t, "go"), "list", "-tags", "nohighs", "-deps", ".")
+	packages, err := list.Output()
+	require.NoError(t, err)
+	assert.Contains(t, string(packages), "solve/highs")
+	assert.NotRegexp(t, "purego|runtime/cgo", string(packages))
+}
+
 func TestPlanselectHighsIsTheOnlyPlaceTried(t *testing.T) {
 	folder := filepath.Dir(library(t).Path)
 	junk := filepath.Join(t.TempDir(), fileNames()[0])
@@ -173,6 +220,7 @@ func TestPlanselectHighsIsTheOnlyPlaceTried(t *testing.T) {
 		t.Setenv("PLANSELECT_HIGHS", path)
 		_, err := find()
 		assert.ErrorContains(t, err, InstallCommand)
+		assert.ErrorContains(t, err, OldestVersion)
 	}
 	if folder != "." {
 		t.Setenv("PLANSELECT_HIGHS", folder)

@@ -1,5 +1,3 @@
-// Package highs solves linear and mixed-integer programs with the HiGHS shared
-// library, which it loads at run time so that no build needs cgo.
 package highs
 
 import (
@@ -16,11 +14,17 @@ import (
 // active.
 const InstallCommand = "conda install -c conda-forge highs"
 
+// OldestVersion is the oldest HiGHS that is known to load.
+const OldestVersion = "1.8.1"
+
+var errLeftOut = errors.New("HiGHS cannot be loaded: this program was built with the tag nohighs")
+
 // Library is a loaded copy of HiGHS. It is safe for concurrent use.
 type Library struct {
 	Path    string
 	Version string
 	api
+	abandoned abandonedRuns
 }
 
 // Load finds HiGHS, once per process. If PLANSELECT_HIGHS is set, it names the
@@ -30,7 +34,10 @@ func Load() (*Library, error) { return loadOnce() }
 var loadOnce = sync.OnceValues(find)
 
 func find() (*Library, error) {
-	advice := fmt.Sprintf("install it with %q, or set PLANSELECT_HIGHS to the path of %s", InstallCommand, fileNames()[0])
+	if !linked {
+		return nil, errLeftOut
+	}
+	advice := fmt.Sprintf("install version %s or later with %q, or set PLANSELECT_HIGHS to the path of %s", OldestVersion, InstallCommand, fileNames()[0])
 	if path := os.Getenv("PLANSELECT_HIGHS"); path != "" {
 		if inside := filesIn(append(prefixFolders(path), path)); len(inside) > 0 {
 			path = inside[0]

@@ -4,13 +4,15 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"math"
 	"slices"
+
+	"github.com/planselect/planselect/internal/solve/lp"
 )
 
 // Solve solves p to optimality, silently and on one thread. When ctx ends it
 // returns at once with the status Stopped, and HiGHS winds down behind it.
-func (l *Library) Solve(ctx context.Context, p *Problem, o Options) (Solution, error) {
+// The tolerances of HiGHS are absolute, so scale the objective by [lp.Scale].
+func (l *Library) Solve(ctx context.Context, p *lp.Problem, o Options) (Solution, error) {
 	s, err := l.Open(p)
 	if err != nil {
 		return nothing(), err
@@ -24,6 +26,7 @@ func (l *Library) Solve(ctx context.Context, p *Problem, o Options) (Solution, e
 // a solve has stopped it can only be closed.
 type Session struct {
 	api           *api
+	others        *abandonedRuns
 	h             instance
 	columns, rows int
 	integer       bool
@@ -34,8 +37,11 @@ type Session struct {
 
 var errStopped = errors.New("highs: the session was stopped")
 
-// settings makes "optimal" mean optimal: the default gaps are 1e-4 and 1e-6.
-var settings = [][2]string{
+// setting is an option of HiGHS.
+type setting struct{ name, value string }
+
+// exactSettings makes "optimal" mean optimal: the default gaps are 1e-4 and 1e-6.
+var exactSettings = []setting{
 	{"output_flag", "false"},
 	{"threads", "1"},
 	{"mip_rel_gap", "0"},
@@ -45,12 +51,12 @@ var settings = [][2]string{
 }
 
 // Open copies p into a new session, which the caller must close.
-func (l *Library) Open(p *Problem) (*Session, error) {
-	if err := p.check(); err != nil {
-		return nil, err
+func (l *Library) Open(p *lp.Problem) (*Session, error) {
+	if err := p.Check(); err != nil {
+		return nil, fmt.Errorf("highs: %w", err)
 	}
-	s := &Session{api: &l.api, h: l.create(), columns: len(p.Cost), rows: len(p.RowLower),
-		integer: slices.Contains(p.Integer, true), bounded: p.boundedBelow()}
+	s := &Session{api: &l.api, others: &l.abandoned, h: l.create(), columns: len(p.Cost), rows: len(p.RowLower),
+		integer: slices.Contains(p.Integer, true), bounded: p.BoundedBelow()}
 	if err := s.pass(p); err != nil {
 		s.Close()
 		return nil, err
@@ -58,11 +64,18 @@ func (l *Library) Open(p *Problem) (*Session, error) {
 	return s, nil
 }
 
-func (s *Session) pass(p *Problem) error {
+func (s *Session) set(settings []setting) error {
 	for _, setting := range settings {
-		if s.api.setOption(s.h, setting[0], setting[1]) == statusError {
-			return fmt.Errorf("highs: option %s was refused", setting[0])
+		if s.api.setOption(s.h, setting.name, setting.value) == statusError {
+			return fmt.Errorf("highs: the value %s of option %s was refused", setting.value, setting.name)
 		}
+	}
+	return nil
+}
+
+func (s *Session) pass(p *lp.Problem) error {
+	if err := s.set(exactSettings); err != nil {
+		return err
 	}
 	// This heuristic triples the time of a small MIP. Older versions lack it.
 	s.api.setOption(s.h, "mip_heuristic_run_feasibility_jump", "false")
@@ -89,12 +102,12 @@ func (s *Session) pass(p *Problem) error {
 }
 
 // AddRows appends the rows of p, whose columns are ignored.
-func (s *Session) AddRows(p *Problem) error {
+func (s *Session) AddRows(p *lp.Problem) error {
 	if s.abandoned != nil {
 		return errStopped
 	}
-	if err := p.checkRows(s.columns); err != nil {
-		return err
+	if err := p.CheckRows(s.columns); err != nil {
+		return fmt.Errorf("highs: %w", err)
 	}
 	if s.api.addRows(s.h, len(p.RowLower), p.RowLower, p.RowUpper, len(p.Index), s.api.ints(p.RowStart), s.api.ints(p.Index), p.Value) == statusError {
 		return errors.New("highs: the new rows were refused")
@@ -122,9 +135,12 @@ func (s *Session) Solve(ctx context.Context, o Options) (Solution, error) {
 		return nothing(), errStopped
 	case o.Start != nil && len(o.Start) != s.columns:
 		return nothing(), fmt.Errorf("highs: the start has %d values for %d columns", len(o.Start), s.columns)
-	case ctx.Err() != nil:
+	}
+	s.others.waitForRoom(ctx)
+	if ctx.Err() != nil {
 		return nothing(), nil //nolint:nilerr // the end of ctx is the status Stopped
 	}
+	deadline, _ := ctx.Deadline()
 	o.Start = slices.Clone(o.Start) // the run may outlive this call
 	var (
 		w        = &watch{api: s.api, columns: s.columns, options: o, best: nothing()}
@@ -134,63 +150,14 @@ func (s *Session) Solve(ctx context.Context, o Options) (Solution, error) {
 	)
 	go func() {
 		defer close(done)
-		solution, err = s.run(w)
+		solution, err = s.run(w, deadline)
 	}()
 	select {
 	case <-done:
 		return solution, err
 	case <-ctx.Done():
 		s.abandoned = done
+		s.others.add(done)
 		return w.leave(), nil
 	}
 }
-
-func (s *Session) run(w *watch) (Solution, error) {
-	watches.Store(s.h, w)
-	defer watches.Delete(s.h)
-	s.api.setCallback(s.h, callback(), uintptr(s.h))
-	for _, kind := range []int{callbackSimplexInterrupt, callbackIpmInterrupt, callbackMipImprovingSolution, callbackMipInterrupt} {
-		s.api.startCallback(s.h, kind)
-	}
-	presolve := "choose"
-	if w.options.NoPresolve {
-		presolve = "off"
-	}
-	s.api.setOption(s.h, "presolve", presolve)
-	if s.integer && w.options.Start != nil {
-		s.api.setSolution(s.h, w.options.Start, nil, nil, nil)
-	}
-	s.api.run(s.h)
-
-	switch status := s.api.modelStatus(s.h); {
-	case status == modelOptimal:
-		return s.optimum()
-	case status == modelInfeasible, status == modelUnboundedOrInfeasible && s.bounded:
-		return Solution{Status: Infeasible, Objective: math.Inf(1), Bound: math.Inf(1)}, nil
-	case status == modelUnbounded, status == modelUnboundedOrInfeasible:
-		return nothing(), errors.New("highs: the objective has no lower bound")
-	case status == modelInterrupt:
-		return nothing(), nil
-	default:
-		return nothing(), fmt.Errorf("highs: the solve failed with model status %d", status)
-	}
-}
-
-func (s *Session) optimum() (Solution, error) {
-	var primal int64
-	if s.api.intInfo(s.h, "primal_solution_status", &primal); primal != solutionFeasible {
-		return nothing(), errors.New("highs: the optimum breaks a row or a bound")
-	}
-	objective := s.api.objectiveValue(s.h)
-	// The spare capacity is for the column that an empty problem was given.
-	solution := Solution{Status: Optimal, Values: make([]float64, s.columns, s.columns+1), Objective: objective, Bound: objective}
-	if s.integer {
-		s.api.doubleInfo(s.h, "mip_dual_bound", &solution.Bound)
-	} else {
-		solution.ReducedCosts, solution.Duals = make([]float64, s.columns, s.columns+1), make([]float64, s.rows)
-	}
-	s.api.getSolution(s.h, solution.Values, solution.ReducedCosts, nil, solution.Duals)
-	return solution, nil
-}
-
-func nothing() Solution { return Solution{Objective: math.Inf(1), Bound: math.Inf(-1)} }

@@ -5,8 +5,6 @@ import (
 	"slices"
 	"sync"
 	"unsafe"
-
-	"github.com/ebitengine/purego"
 )
 
 // watch follows one run of HiGHS through its callbacks.
@@ -22,17 +20,6 @@ type watch struct {
 
 // watches maps a running instance to its *watch, as C may hold no Go pointer.
 var watches sync.Map
-
-// callback is the one HighsCCallbackType of the process: purego never frees one.
-// The first field of HighsCallbackDataIn is user_interrupt.
-var callback = sync.OnceValue(func() uintptr {
-	return purego.NewCallback(func(kind int32, _, out uintptr, interrupt *int32, data uintptr) uintptr {
-		if w, ok := watches.Load(instance(data)); ok {
-			w.(*watch).notice(kind, out, interrupt)
-		}
-		return 0
-	})
-})
 
 func (w *watch) notice(kind int32, out uintptr, interrupt *int32) {
 	w.mu.Lock()
@@ -50,7 +37,8 @@ func (w *watch) notice(kind int32, out uintptr, interrupt *int32) {
 			w.options.OnIncumbent(slices.Clone(w.best.Values))
 		}
 	case kind == callbackMipInterrupt:
-		if bound := *w.api.callbackItem(out, "mip_dual_bound"); bound > w.best.Bound && !math.IsInf(bound, 1) {
+		bound := min(*w.api.callbackItem(out, "mip_dual_bound"), w.options.cutoff())
+		if bound > w.best.Bound && !math.IsInf(bound, 1) {
 			w.best.Bound = bound
 			if w.options.OnBound != nil {
 				w.options.OnBound(bound)
