@@ -24,6 +24,7 @@ func (*explainCmd) Help() string {
 }
 
 func (c *explainCmd) Run(ctx context.Context, std streams) error {
+	defer std.holdInterrupt()()
 	ctx, clock, cancel := pipeline.StartClock(ctx, c.TimeLimit)
 	defer cancel()
 	line := progress.Start(std.stderr, "reading")

@@ -9,14 +9,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"os"
-	"os/signal"
-	"syscall"
+	"reflect"
 
 	"github.com/alecthomas/kong"
 
-	"github.com/planselect/planselect/internal/report/human"
 	"github.com/planselect/planselect/internal/solve/rungraph"
 	"github.com/planselect/planselect/selection"
 )
@@ -33,29 +30,6 @@ type commands struct {
 	Version versionCmd `cmd:"" help:"Print the version, and which HiGHS was found."`
 }
 
-// streams are a command's standard streams. Results go to stdout, and all else
-// to stderr.
-type streams struct {
-	stdin          io.Reader
-	stdout, stderr io.Writer
-}
-
-// warn prints one line to stderr.
-func (s streams) warn(format string, args ...any) {
-	fmt.Fprintf(s.stderr, "planselect: "+format+"\n", args...)
-}
-
-// warnOf prints the first few of many warnings, each on one line.
-func (s streams) warnOf(warnings []string) {
-	const most = 10
-	for _, warning := range warnings[:min(len(warnings), most)] {
-		s.warn("%s", human.Line(warning))
-	}
-	if len(warnings) > most {
-		s.warn("and %d more; plan --format json lists all", len(warnings)-most)
-	}
-}
-
 const (
 	exitOK         = 0
 	exitFailure    = 1
@@ -67,43 +41,30 @@ const (
 var errNotProved = errors.New("the plan is valid but not proved optimal")
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
-	// After the first signal, a second one ends the program at once.
-	context.AfterFunc(ctx, stop)
-	os.Exit(run(ctx, os.Args[1:], streams{os.Stdin, os.Stdout, os.Stderr}))
+	os.Exit(run(interruptible(), os.Args[1:], streams{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}))
 }
 
 func run(ctx context.Context, args []string, std streams) int {
+	std.held = make(chan struct{}, 1)
 	parser := kong.Must(&commands{},
 		kong.Name("planselect"),
 		kong.Description("Pick the cheapest joint plan for many recurring queries, and prove it optimal."),
 		kong.Writers(std.stdout, std.stderr),
 		kong.ConfigureHelp(kong.HelpOptions{Compact: true, WrapUpperBound: 100}),
+		kong.KindMapper(reflect.String, kong.MapperFunc(verbatim)),
 		kong.BindTo(ctx, (*context.Context)(nil)),
 		kong.Bind(std))
-	command, err := parser.Parse(args)
+	command, err := parser.Parse(pathsLast(parser.Model, args))
 	if err != nil {
-		std.warn("%v\n%s", err, usageHint(parser, err))
+		std.warn("%v", err)
+		fmt.Fprintln(std.stderr, usageHint(parser, err))
 		return exitUsage
 	}
-	if err := command.Run(); err != nil {
-		std.warn("%v", err)
+	if err := untilInterrupted(ctx, std, func() error { return command.Run() }); err != nil {
+		std.fail(err, args)
 		return exitCode(err)
 	}
 	return exitOK
-}
-
-// usageHint points to the help of the command that a usage error is about. With
-// no command, it lists them.
-func usageHint(parser *kong.Kong, err error) string {
-	if failure, ok := errors.AsType[*kong.ParseError](err); ok && failure.Context.Selected() != nil {
-		return `Run "planselect ` + failure.Context.Selected().Name + ` --help" for usage.`
-	}
-	hint := "\nCommands:\n"
-	for _, command := range parser.Model.Children {
-		hint += fmt.Sprintf("  %-9s%s\n", command.Name, command.Help)
-	}
-	return hint + "\nRun \"planselect <command> --help\" for its flags and an example."
 }
 
 // exitCode classifies what Run returned. A command reports bad flags from a

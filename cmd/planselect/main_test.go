@@ -59,7 +59,7 @@ type outcome struct {
 
 func execute(ctx context.Context, stdin string, args ...string) outcome {
 	var stdout, stderr bytes.Buffer
-	code := run(ctx, args, streams{strings.NewReader(stdin), &stdout, &stderr})
+	code := run(ctx, args, streams{stdin: strings.NewReader(stdin), stdout: &stdout, stderr: &stderr})
 	return outcome{code, stdout.String(), stderr.String()}
 }
 

@@ -35,6 +35,8 @@ Examples:
 }
 
 func (c *planCmd) Run(ctx context.Context, std streams) error {
+	// Ctrl-C ends the search, and the best plan so far is still printed.
+	defer std.holdInterrupt()()
 	ctx, clock, cancel := pipeline.StartClock(ctx, c.TimeLimit)
 	defer cancel()
 	problem, result, err := c.solve(ctx, clock, std)

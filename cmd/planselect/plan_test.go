@@ -184,12 +184,12 @@ func TestRequireOptimalExitsWith4AndStillPrintsThePlan(t *testing.T) {
 }
 
 func TestInputThatNeverEndsIsGivenUpWithStatusUnknown(t *testing.T) {
-	interrupted, interrupt := context.WithCancel(t.Context())
-	interrupt()
+	interrupted, interrupt := context.WithCancelCause(t.Context())
+	interrupt(errInterrupted)
 	for limit, ctx := range map[string]context.Context{"1ms": t.Context(), "0": interrupted} {
 		stdin, writer := io.Pipe()
 		var stdout, stderr strings.Builder
-		code := run(ctx, []string{"plan", "-", "--format", "json", "--time-limit", limit}, streams{stdin, &stdout, &stderr})
+		code := run(ctx, []string{"plan", "-", "--format", "json", "--time-limit", limit}, streams{stdin: stdin, stdout: &stdout, stderr: &stderr})
 		require.NoError(t, writer.Close())
 		assert.Equal(t, exitFailure, code)
 		assert.Equal(t, "unknown", decode[planJSON](t, stdout.String()).Status)

@@ -77,17 +77,21 @@ func Count(n int, one, many string) string {
 	return humanize.Comma(int64(n)) + " " + many
 }
 
-// Line keeps text on one line and away from a terminal's controls, by writing
-// line breaks, control characters and changes of direction as Go escapes.
+// Line keeps text on one line and away from a terminal's controls. It writes
+// line breaks, control characters, changes of direction and bytes that are not
+// UTF-8 as Go escapes.
 func Line(s string) string {
 	var b strings.Builder
-	for _, r := range s {
-		if unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control, unicode.Noncharacter_Code_Point) {
-			quoted := strconv.QuoteRuneToASCII(r)
+	for s != "" {
+		r, size := utf8.DecodeRuneInString(s)
+		invalid := r == utf8.RuneError && size == 1
+		if invalid || unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control, unicode.Noncharacter_Code_Point) {
+			quoted := strconv.QuoteToASCII(s[:size])
 			b.WriteString(quoted[1 : len(quoted)-1])
 		} else {
 			b.WriteRune(r)
 		}
+		s = s[size:]
 	}
 	return b.String()
 }
