@@ -22,7 +22,16 @@ type Model struct {
 	program *model.Model
 }
 
-// Build returns the model of a memo.
+// UnanswerableError reports a query for which the memo holds no plan at all,
+// whatever its requirements.
+type UnanswerableError struct {
+	Query   memo.QueryID
+	message string
+}
+
+func (e *UnanswerableError) Error() string { return e.message }
+
+// Build returns the model of a memo, or an [*UnanswerableError] if there is none.
 func Build(ctx context.Context, m *memo.Memo, f Formulation) (*Model, error) {
 	if m == nil {
 		return nil, errors.New("no memo")
@@ -35,7 +44,10 @@ func Build(ctx context.Context, m *memo.Memo, f Formulation) (*Model, error) {
 	default:
 		return nil, fmt.Errorf("no such formulation: %d", f)
 	}
-	g, err := rungraph.Build(m, off.BuildOptions())
+	g, err := rungraph.Build(ctx, m, off.BuildOptions())
+	if stuck, ok := errors.AsType[*rungraph.UnanswerableError](err); ok {
+		return nil, &UnanswerableError{Query: stuck.Query, message: stuck.Error()}
+	}
 	if err != nil {
 		return nil, err
 	}

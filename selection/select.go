@@ -102,10 +102,14 @@ func (j *job) search(ctx context.Context) (answer, error) {
 		}
 		build.Required[use.Query] = append(build.Required[use.Query], use.Candidate)
 	}
-	g, err := rungraph.Build(j.m, build)
+	g, err := rungraph.Build(ctx, j.m, build)
 	if stuck, ok := errors.AsType[*rungraph.UnanswerableError](err); ok {
 		return answer{}, unanswerable(j.m, stuck.Query)
-	} else if err != nil {
+	}
+	if err != nil && ctx.Err() != nil {
+		return answer{}, ErrNoPlanFound
+	}
+	if err != nil {
 		return answer{}, err
 	}
 	o := search.Options{HiGHS: j.library, Plain: j.Model == milp.Plain, Off: j.off, Workers: j.Workers}

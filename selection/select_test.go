@@ -247,7 +247,7 @@ func TestFreeSharingAddsOneRunForEachCandidate(t *testing.T) {
 	candidates.Share(&b, nil)
 	m, err := b.Freeze()
 	require.NoError(t, err)
-	g, err := rungraph.Build(m, reduce.Off(nil).BuildOptions())
+	g, err := rungraph.Build(t.Context(), m, reduce.Off(nil).BuildOptions())
 	require.NoError(t, err)
 	require.Len(t, g.Nodes, depth+m.NumQueries())
 }

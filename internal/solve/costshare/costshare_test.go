@@ -21,7 +21,7 @@ func TestEveryPlanCostsTheBoundPlusItsResiduals(t *testing.T) {
 	for seed := range uint64(1500) {
 		m, err := memotest.Random(seed)
 		require.NoError(t, err)
-		g, err := rungraph.Build(m, rungraph.Options{})
+		g, err := rungraph.Build(t.Context(), m, rungraph.Options{})
 		if err != nil {
 			continue
 		}
@@ -64,7 +64,7 @@ func locations(t *testing.T, seed uint64) *rungraph.Graph {
 	t.Helper()
 	m, err := memotest.Locations(seed, 60, 20, 5, 0.5)
 	require.NoError(t, err)
-	g, err := rungraph.Build(m, rungraph.Options{})
+	g, err := rungraph.Build(t.Context(), m, rungraph.Options{})
 	require.NoError(t, err)
 	return g
 }
@@ -97,7 +97,7 @@ func TestNeitherSharesNorFlowsCutOffThePlainOptimum(t *testing.T) {
 	for seed := range uint64(100) {
 		m, err := memotest.Tangle(seed)
 		require.NoError(t, err)
-		g, err := rungraph.Build(m, rungraph.Options{})
+		g, err := rungraph.Build(t.Context(), m, rungraph.Options{})
 		require.NoError(t, err)
 		plain := model.Plain(g)
 		best := plain.Decode(optimum(t, plain, plain.Binary).Values)
@@ -137,7 +137,7 @@ func TestUnfoldingStopsShortOfAnExponentialGraph(t *testing.T) {
 	b.AddQuery(memo.Query{Root: below})
 	m, err := b.Freeze()
 	require.NoError(t, err)
-	g, err := rungraph.Build(m, rungraph.Options{})
+	g, err := rungraph.Build(t.Context(), m, rungraph.Options{})
 	require.NoError(t, err)
 
 	s := New(t.Context(), g)

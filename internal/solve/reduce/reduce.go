@@ -15,12 +15,13 @@ import (
 // Name names a reduction, so that a test can switch it off.
 type Name string
 
-// The reductions. The first three act while the graph is built, and the last
+// The reductions. The first four act while the graph is built, and the last
 // three in the search; the rest are this package's passes.
 const (
 	Dominance    Name = "dominance"
 	LoneSharing  Name = "lone-sharing"
 	FreeSharing  Name = "free-sharing"
+	OrNodes      Name = "or-nodes"
 	Accuracy     Name = "accuracy"
 	TooSlow      Name = "too-slow"
 	Required     Name = "required"
@@ -34,7 +35,7 @@ const (
 )
 
 // All lists every reduction.
-var All = Off{Dominance, LoneSharing, FreeSharing, Accuracy, TooSlow, Required, Detour, Outpriced, Unprofitable, Forced, ReducedCost, Relaxation, BytePrice}
+var All = Off{Dominance, LoneSharing, FreeSharing, OrNodes, Accuracy, TooSlow, Required, Detour, Outpriced, Unprofitable, Forced, ReducedCost, Relaxation, BytePrice}
 
 // Off lists the reductions that are switched off.
 type Off []Name
@@ -44,7 +45,7 @@ func (o Off) Runs(name Name) bool { return !slices.Contains(o, name) }
 
 // BuildOptions returns the options that apply the reductions of the build.
 func (o Off) BuildOptions() rungraph.Options {
-	return rungraph.Options{SkipDominated: o.Runs(Dominance), SkipLoneSharing: o.Runs(LoneSharing), SkipFreeTwins: o.Runs(FreeSharing)}
+	return rungraph.Options{SkipDominated: o.Runs(Dominance), SkipLoneSharing: o.Runs(LoneSharing), SkipFreeTwins: o.Runs(FreeSharing), OrNodes: o.Runs(OrNodes)}
 }
 
 // A pass returns its argument if it finds nothing, and nil if there is no plan.

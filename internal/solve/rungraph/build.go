@@ -2,6 +2,7 @@ package rungraph
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"maps"
 	"slices"
@@ -23,12 +24,15 @@ type Options struct {
 	SkipLoneSharing bool
 	// SkipFreeTwins leaves out unmaterialized runs where sharing costs nothing.
 	SkipFreeTwins bool
+	// OrNodes gives the readers of a group one node to choose through.
+	OrNodes bool
 	// Required lists, by query, candidates that it must depend on.
 	Required map[memo.QueryID][]memo.CandidateID
 }
 
-// Build returns the graph of the runs that the queries of m can reach.
-func Build(m *memo.Memo, o Options) (*Graph, error) {
+// Build returns the graph of the runs that the queries of m can reach. If ctx
+// ends it returns its error, unless the graph is small enough to finish at once.
+func Build(ctx context.Context, m *memo.Memo, o Options) (*Graph, error) {
 	b := newBuilder(m, o)
 	bySchedule := make([]memo.QueryID, m.NumQueries())
 	for q := range bySchedule {
@@ -44,12 +48,16 @@ func Build(m *memo.Memo, o Options) (*Graph, error) {
 			b.beginSchedule(s)
 		}
 		b.addQuery(q, o.Required[q])
-		if err := b.expandContexts(); err != nil {
+		if err := b.expandContexts(ctx); err != nil {
 			return nil, err
 		}
 	}
 	b.chainLevels()
-	g, stuck := b.g.restrict(nil, nil, b.g.order(nil))
+	moved := make([]bool, len(b.g.Edges))
+	for _, e := range b.moved {
+		moved[e] = true
+	}
+	g, stuck := b.g.restrict(moved, nil, b.g.order(moved))
 	if g == nil {
 		return nil, Unanswerable(m, b.g.Roots[stuck].Query)
 	}
@@ -71,7 +79,11 @@ type builder struct {
 	// A contested group needs only shared runs, or any other group none.
 	onlyShared, neverShared bool
 	required                map[memo.CandidateID]bool
-	offers                  [][][]offer // by candidate and input, filled on first use
+
+	menus [][]*menu // by the group that is read
+	// indifferent is by group, and nil if there are to be no OR nodes.
+	indifferent []bool
+	moved       []EdgeID // the edges that went to an OR node
 
 	nodeOf    []stampedNode // by candidate
 	schedule  int32         // stamp of the schedule group being expanded
@@ -106,7 +118,7 @@ func newBuilder(m *memo.Memo, o Options) *builder {
 		g:         &Graph{Memo: m, MaxHeld: m.MaxHeldBytes(), Roots: make([]Root, m.NumQueries())},
 		dominated: make([]bool, m.NumCandidates()),
 		required:  map[memo.CandidateID]bool{},
-		offers:    make([][][]offer, m.NumCandidates()),
+		menus:     make([][]*menu, m.NumGroups()),
 		nodeOf:    make([]stampedNode, m.NumCandidates()),
 		shareable: make([]int32, m.NumGroups()),
 		pipelines: map[string]int32{},
@@ -116,6 +128,9 @@ func newBuilder(m *memo.Memo, o Options) *builder {
 		for _, id := range ids {
 			b.required[id] = true
 		}
+	}
+	if o.OrNodes {
+		b.indifferent = indifferentGroups(m, b.required)
 	}
 	if o.SkipDominated && len(b.required) == 0 {
 		b.dominated = candidates.Dominated(m)
@@ -162,13 +177,19 @@ func (b *builder) addQuery(id memo.QueryID, required []memo.CandidateID) {
 	b.pending = append(b.pending, v)
 }
 
-func (b *builder) expandContexts() error {
+// nodesPerCheck is how many nodes are expanded between two looks at the context.
+const nodesPerCheck = 1 << 15
+
+func (b *builder) expandContexts(ctx context.Context) error {
 	for i := 0; i < len(b.pending); i++ {
 		b.local = append(b.local[:0], b.pending[i])
 		for j := 0; j < len(b.local); j++ {
 			b.expand(b.local[j])
 			if len(b.g.Edges) > MaxEdges {
 				return fmt.Errorf("the problem is too large: more than %d edges between runs", MaxEdges)
+			}
+			if (b.local[j]+1)%nodesPerCheck == 0 && ctx.Err() != nil {
+				return ctx.Err()
 			}
 		}
 	}
@@ -179,46 +200,36 @@ func (b *builder) expandContexts() error {
 const passesAll = 0xff
 
 func (b *builder) expand(v NodeID) {
-	n := b.g.Nodes[v]
 	first := SlotID(len(b.g.Slots))
-	if n.Kind == Query {
+	switch n := b.g.Nodes[v]; n.Kind {
+	case Query:
 		var answers []offer
 		for _, id := range candidates.Answers(b.m, b.g.Contexts[n.Context].Query) {
 			answers = append(answers, offer{producer: id})
 		}
 		b.addSlot(v, answers, 0, passesAll)
-	} else {
-		for i, offers := range b.offersOf(n.Candidate) {
-			in := &b.m.Candidate(n.Candidate).Inputs[i]
-			var passes uint8
-			for _, metric := range in.Passes {
-				passes |= 1 << metric
-			}
-			b.addSlot(v, offers, in.Keep, passes)
+	case Or:
+		b.expandOr(v)
+	default:
+		inputs := b.m.Candidate(n.Candidate).Inputs
+		for i := range inputs {
+			b.addInput(v, b.menuOf(n.Candidate, i), &inputs[i])
 		}
 	}
 	b.g.Nodes[v].First, b.g.Nodes[v].End = first, SlotID(len(b.g.Slots))
 }
 
-func (b *builder) offersOf(id memo.CandidateID) [][]offer {
-	if b.offers[id] != nil {
-		return b.offers[id]
-	}
-	c := b.m.Candidate(id)
-	b.offers[id] = make([][]offer, len(c.Inputs))
-	for i := range c.Inputs {
-		producers := candidates.Producers(b.m, id, i)
-		offers := make([]offer, len(producers))
-		for j, producer := range producers {
-			cost, latency := c.Inputs[i].Read(b.m.Candidate(producer))
-			if c.Placement.Timing != memo.QueryTime {
-				latency = 0
-			}
-			offers[j] = offer{producer, cost, latency}
+func (b *builder) offersOf(id memo.CandidateID, input int) []offer {
+	c, producers := b.m.Candidate(id), candidates.Producers(b.m, id, input)
+	offers := make([]offer, len(producers))
+	for j, producer := range producers {
+		cost, latency := c.Inputs[input].Read(b.m.Candidate(producer))
+		if c.Placement.Timing != memo.QueryTime {
+			latency = 0
 		}
-		b.offers[id][i] = offers
+		offers[j] = offer{producer, cost, latency}
 	}
-	return b.offers[id]
+	return offers
 }
 
 func (b *builder) addSlot(owner NodeID, offers []offer, keep time.Duration, passes uint8) {

@@ -1,36 +1,14 @@
 package rungraph
 
-import "github.com/planselect/planselect/memo"
-
 // A flow is a piece of a plan that enters no node twice. It starts at a root
-// and goes on through every slot, except that at a fork it takes the first slot
-// only. The other slots start flows of their own, one per input and fork height.
-
-// markForks sets [Node.Fork]. Slots that can reach one node can reach one leaf,
-// so it compares sets of leaves. Each group of leaves gets one of 64 bits, and
-// a clash only marks a fork too many.
-func (g *Graph) markForks() {
-	leaves, bit := make([]uint64, len(g.Nodes)), map[memo.GroupID]uint64{}
-	g.BottomUp(g.AllNodes(), func(v NodeID) bool {
-		n, all := &g.Nodes[v], uint64(0)
-		if n.First == n.End {
-			group := g.Memo.Candidate(n.Candidate).Group
-			if bit[group] == 0 {
-				bit[group] = 1 << (len(bit) % 64)
-			}
-			all = bit[group]
-		}
-		for _, s := range g.SlotsOf(v) {
-			var under uint64
-			for _, e := range g.Edges[s.First:s.End] {
-				under |= leaves[e.To]
-			}
-			n.Fork, all = n.Fork || all&under != 0, all|under
-		}
-		all, leaves[v] = leaves[v], all
-		return all != leaves[v]
-	})
-}
+// and goes on through every slot whose [Slot.Branch] is 0. The other slots of a
+// fork start flows of their own, one for each branch and fork height:
+//
+//	        ┌ branch 0 → sum[5m]   → windows     the root's flow
+//	divide ─┤
+//	        └ branch 1 → count[5m] → windows     a second flow
+//
+// In a cycle a fork has no height, and its other slots start no flow.
 
 // FlowEnd returns the end of the slots through which a flow goes on.
 func (n *Node) FlowEnd() SlotID {
@@ -44,54 +22,79 @@ func (n *Node) FlowEnd() SlotID {
 // since a fork there has no height.
 func (n *Node) Branches() bool { return n.Fork && n.Cycle == 0 }
 
-// ForkHeights returns, for each node, the most branchings on a path of a flow from
+// ForkHeights returns, for each node, the most forks on a path of a flow from
 // it. So two forks of one height in a flow never depend on one node.
 func (g *Graph) ForkHeights() []int32 {
 	heights := make([]int32, len(g.Nodes))
 	g.BottomUp(g.AllNodes(), func(v NodeID) bool {
 		n, height := &g.Nodes[v], int32(0)
-		for _, s := range g.Slots[n.First:n.FlowEnd()] {
+		for _, s := range g.SlotsOf(v) {
+			if s.Branch != 0 {
+				continue
+			}
 			for _, e := range g.Edges[s.First:s.End] {
 				height = max(height, heights[e.To])
 			}
 		}
-		if n.Branches() {
+		if n.Fork && n.Cycle == 0 {
 			height++
 		}
-		height, heights[v] = heights[v], height
-		return height != heights[v]
+		changed := height != heights[v]
+		heights[v] = height
+		return changed
 	})
 	return heights
 }
 
 // Solitary marks the nodes that have at most one reader in any plan.
-//
-// It labels each slot with its flow. A node that is entered under one label
-// only is solitary, and hands the label on. Any other starts new labels.
-func (g *Graph) Solitary() []bool {
+func (g *Graph) Solitary() []bool { return g.enteredByOneFlow(true) }
+
+// Private marks the nodes that only one flow can reach. They are solitary, and
+// so is everything above them.
+func (g *Graph) Private() []bool { return g.enteredByOneFlow(false) }
+
+// enteredByOneFlow labels each slot with its flow. A node that is entered under
+// one label only is marked, and hands the label on. Any other node starts new
+// labels if restart is set, and has nothing marked under it if not.
+func (g *Graph) enteredByOneFlow(restart bool) []bool {
 	const unread, mixed = 0, -1
-	type branch struct{ label, height, input int32 }
+	type branch struct{ label, height, number int32 }
 	var (
-		heights  = g.ForkHeights()
+		heights  []int32
 		entered  = make([]int32, len(g.Nodes))
-		solitary = make([]bool, len(g.Nodes))
+		marked   = make([]bool, len(g.Nodes))
 		branches = map[branch]int32{}
 		labels   int32
 	)
+	fresh := func() int32 {
+		labels++
+		return labels
+	}
+	branchLabel := func(v NodeID, own, number int32) int32 {
+		if heights == nil {
+			heights = g.ForkHeights()
+		}
+		b := branch{own, heights[v], number}
+		if branches[b] == unread {
+			branches[b] = fresh()
+		}
+		return branches[b]
+	}
 	for v := range NodeID(len(g.Nodes)) {
-		own := entered[v]
-		solitary[v] = own != mixed && g.Nodes[v].Cycle == 0
-		for i, s := range g.SlotsOf(v) {
+		own, cyclic := entered[v], g.Nodes[v].Cycle != 0
+		marked[v] = own != mixed && !cyclic
+		if own == unread || !marked[v] && restart {
+			own = fresh()
+		}
+		for _, s := range g.SlotsOf(v) {
 			label := own
-			if !solitary[v] || own == unread {
-				labels++
-				label = labels
-			} else if i > 0 && g.Nodes[v].Fork {
-				b := branch{own, heights[v], int32(i)}
-				if label = branches[b]; label == unread {
-					labels++
-					label, branches[b] = labels, labels
-				}
+			switch {
+			case !marked[v] && !restart:
+				label = mixed
+			case s.Branch != 0 && cyclic:
+				label = fresh()
+			case s.Branch != 0:
+				label = branchLabel(v, own, s.Branch)
 			}
 			for _, e := range g.Edges[s.First:s.End] {
 				if entered[e.To] == unread {
@@ -102,5 +105,5 @@ func (g *Graph) Solitary() []bool {
 			}
 		}
 	}
-	return solitary
+	return marked
 }

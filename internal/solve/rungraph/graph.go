@@ -58,6 +58,8 @@ const (
 	Query
 	// Level is one step in the keep of a run.
 	Level
+	// Or is free, and has one slot: a choice that several readers leave to it.
+	Or
 	// Settled is a free leaf. It stands for runs that every plan holds and
 	// that another root pays for.
 	Settled
@@ -90,7 +92,9 @@ type Slot struct {
 	Owner NodeID
 	// First and End delimit the slot's edges.
 	First, End EdgeID
-	passes     uint8
+	// Branch is 0, except at a fork. Slots of one branch do not overlap.
+	Branch int32
+	passes uint8
 }
 
 // Passes reports whether errors of a metric may pass through the slot.
@@ -129,6 +133,15 @@ func (g *Graph) edgeRange(v NodeID) (first, end EdgeID) {
 		return g.Slots[n.First].First, g.Slots[n.End-1].End
 	}
 	return 0, 0
+}
+
+// InDegrees counts the edges that enter each node.
+func (g *Graph) InDegrees() []int32 {
+	degrees := make([]int32, len(g.Nodes))
+	for e := range g.Edges {
+		degrees[g.Edges[e].To]++
+	}
+	return degrees
 }
 
 // Budgeted reports whether the bytes held are capped.

@@ -176,7 +176,8 @@ func (c copier) copy(nodes []NodeID, roots []Root, edges int) *Graph {
 				}
 				out.Edges = append(out.Edges, edge)
 			}
-			out.Slots = append(out.Slots, Slot{Owner: c.renumbered[v], First: first, End: EdgeID(len(out.Edges)), passes: s.passes})
+			s.Owner, s.First, s.End = c.renumbered[v], first, EdgeID(len(out.Edges))
+			out.Slots = append(out.Slots, s)
 		}
 		n.End = SlotID(len(out.Slots))
 		out.Nodes, out.Cyclic = append(out.Nodes, n), out.Cyclic || n.Cycle != 0
