@@ -5,6 +5,7 @@ package egraph
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/planselect/planselect/memo"
 )
@@ -13,75 +14,83 @@ import (
 // node, a string, and the name of a group is the id of its class.
 type Graph struct {
 	Memo *memo.Memo
+	// Warnings holds sentences that start with "name:line".
+	Warnings []string
 }
 
-// Parse reads an e-graph. Errors have the form "name:line: cause".
-func Parse(name string, data []byte) (*Graph, error) {
+// Parse reads an e-graph. If roots are given, as ids of classes or let names,
+// they replace the file's. Errors have the form "name:line: cause", with no line
+// if the cause lies in the file as a whole.
+func Parse(name string, data []byte, roots ...string) (*Graph, error) {
 	doc, err := decode(name, data)
 	if err != nil {
 		return nil, err
 	}
-	m, err := doc.memo()
+	m, err := doc.memo(roots)
 	if err != nil {
 		return nil, err
 	}
-	return &Graph{Memo: m}, nil
+	return &Graph{Memo: m, Warnings: doc.warnings()}, nil
 }
 
-func (d *document) memo() (*memo.Memo, error) {
-	var (
-		b       memo.Builder
-		groups  = map[string]memo.GroupID{}
-		groupOf = make(map[string]memo.GroupID, len(d.nodes))
-	)
-	for i := range d.nodes {
-		n := &d.nodes[i]
-		group, ok := groups[n.class]
-		if !ok {
-			group = b.Group(memo.Group{Key: "class " + n.class, Kind: "class", Name: n.class})
-			groups[n.class] = group
-		}
-		if groupOf[n.id.text] = group; len(groupOf) == i {
-			return nil, d.errorAt(n.id.offset, "node %q is defined twice", n.id.text)
-		}
+func (d *document) memo(namedRoots []string) (*memo.Memo, error) {
+	var b memo.Builder
+	classes, nodes, err := d.addGroups(&b)
+	if err != nil {
+		return nil, err
 	}
-	if err := b.Err(); err != nil {
+	children, err := d.childNamespace(classes, nodes)
+	if err != nil {
+		return nil, err
+	}
+	roots, err := d.rootGroups(classes, namedRoots)
+	if err != nil {
+		return nil, err
+	}
+	d.addCandidates(&b, classes, children)
+	d.addQuery(&b, roots)
+	m, err := b.Freeze()
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", d.name, err)
 	}
+	return m, nil
+}
 
-	filled := make([]bool, len(groups))
+func (d *document) addCandidates(b *memo.Builder, classes, children namespace) {
+	filled := make([]bool, len(classes))
 	var inputs []memo.Input
 	for i := range d.nodes {
 		n := &d.nodes[i]
+		if n.subsumed || n.omitted {
+			continue
+		}
 		inputs = inputs[:0]
-		for _, child := range n.children {
-			group, ok := groupOf[child.text]
-			if !ok {
-				return nil, d.errorAt(child.offset, "node %q has the child %q, which is not the id of a node", n.id.text, child.text)
+		for _, child := range d.children[n.firstChild:n.endChild] {
+			inputs = append(inputs, memo.Input{Group: children[child.symbol]})
+		}
+		// The id keeps apart nodes that differ in cost alone.
+		id := d.texts[n.id.symbol]
+		b.Add(memo.Candidate{Group: classes[n.class], Op: n.op + " (node " + id + ")", Inputs: inputs, Cost: n.cost, Payload: id})
+		filled[n.class] = true
+	}
+	// A group may not be empty, so it gets a candidate that nothing can supply.
+	for i := range d.nodes {
+		if n := &d.nodes[i]; !filled[n.class] {
+			op, group := "subsumed", classes[n.class]
+			if n.omitted {
+				op = "omitted"
 			}
-			inputs = append(inputs, memo.Input{Group: group})
-		}
-		if !n.subsumed {
-			// The id keeps apart nodes that differ in cost alone.
-			op := n.op + " (node " + n.id.text + ")"
-			b.Add(memo.Candidate{Group: groups[n.class], Op: op, Inputs: inputs, Cost: n.cost, Payload: n.id.text})
-			filled[groups[n.class]] = true
+			b.Add(memo.Candidate{Group: group, Op: op, Inputs: []memo.Input{{Group: group}}})
+			filled[n.class] = true
 		}
 	}
-	for group, ok := range filled {
-		if g := memo.GroupID(group); !ok {
-			// A group may not be empty, so it gets a candidate that nothing can supply.
-			b.Add(memo.Candidate{Group: g, Op: "subsumed", Inputs: []memo.Input{{Group: g}}})
-		}
-	}
+}
 
-	inputs = inputs[:0]
-	listed := make([]bool, len(groups))
-	for _, root := range d.roots {
-		group, ok := groups[root.text]
-		if !ok {
-			return nil, d.errorAt(root.offset, "the root %q is not the id of a class", root.text)
-		}
+// addQuery adds a free candidate that reads every root, and asks for it.
+func (d *document) addQuery(b *memo.Builder, roots []memo.GroupID) {
+	var inputs []memo.Input
+	listed := map[memo.GroupID]bool{}
+	for _, group := range roots {
 		if !listed[group] {
 			listed[group] = true
 			inputs = append(inputs, memo.Input{Group: group})
@@ -90,11 +99,16 @@ func (d *document) memo() (*memo.Memo, error) {
 	top := b.Group(memo.Group{Key: "roots", Kind: "roots"})
 	b.Add(memo.Candidate{Group: top, Op: "roots", Inputs: inputs})
 	b.AddQuery(memo.Query{Name: "roots", Source: d.name, Root: top})
-	m, err := b.Freeze()
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", d.name, err)
+}
+
+func (d *document) warnings() []string {
+	i := slices.IndexFunc(d.nodes, func(n node) bool { return n.omitted })
+	if i < 0 {
+		return nil
 	}
-	return m, nil
+	id := d.nodes[i].id
+	return []string{fmt.Sprintf("%s: the e-graph was truncated: nodes with a null cost, such as %q, stand for what egglog left out. "+
+		"They are never chosen, and the whole e-graph may have a cheaper plan", d.place(id.offset), d.texts[id.symbol])}
 }
 
 // Choices maps each class that a valid plan needs to the id of one node. Of

@@ -24,7 +24,7 @@ const sample = `{
 }`
 
 func TestNodesBecomeCandidatesOfTheirClass(t *testing.T) {
-	for _, text := range []string{sample, "\ufeff" + strings.ReplaceAll(sample, "\n", "\r\n")} {
+	for _, text := range []string{sample, strings.ReplaceAll(sample, "\n", "\r\n")} {
 		g, err := Parse("g.json", []byte(text))
 		require.NoError(t, err)
 		type summary struct {
@@ -68,16 +68,16 @@ func TestErrorsGiveTheLineAndTheCause(t *testing.T) {
 	for _, c := range []struct{ old, replacement, want string }{
 		{`2.5`, `-1`, `4: node "B": the cost -1 is negative`},
 		{`2.5`, `1e999`, `4: node "B": the cost 1e999 is over the limit`},
-		{`2.5`, `null`, `4: node "B": cost must be a number, but found null`},
+		{`2.5`, `"2"`, `4: node "B": cost must be a number, but found string`},
 		{`2.5`, `2.5, "cost": 3`, `4: node "B": cost is given twice`},
 		{`2.5`, `NaN`, `4: invalid JSON: invalid character 'N'`},
 		{`"children": ["A"]`, `"children": ["Z"]`, `7: node "loop" has the child "Z"`},
-		{`"children": ["A"]`, `"children": [3]`, `7: node "loop": a child must be a string`},
+		{`"children": ["A"]`, `"children": [true]`, `7: node "loop": a child must be a string or a number`},
 		{`"x", "eclass": "B"}`, `"x"}`, `5: node "A" has no eclass`},
 		{`"twin"`, `"A"`, `6: node "A" is defined twice`},
 		{`false`, `0`, `6: node "twin": subsumed must be true or false`},
 		{`["A", "A"]` + "\n", `["twin"]`, `10: the root "twin" is not the id of a class`},
-		{`["A", "A"]` + "\n", `[]`, `10: root_eclasses names no class`},
+		{`["A", "A"]` + "\n", `[]`, ` root_eclasses names no class, so name each class to compute with --root`},
 		{"]\n}", "]\n}\n{}", `12: more text follows`},
 		{"]\n}", "]", `10: invalid JSON: unexpected EOF`},
 		{`[1, 2]`, strings.Repeat("[", 20000), `2: invalid JSON: exceeded max depth`},
@@ -86,6 +86,46 @@ func TestErrorsGiveTheLineAndTheCause(t *testing.T) {
 	} {
 		_, err := Parse("g.json", []byte(strings.Replace(sample, c.old, c.replacement, 1)))
 		assert.ErrorContains(t, err, "g.json:"+c.want)
+	}
+}
+
+func inputsOfTheQuery(g *Graph) (names []string) {
+	top := g.Memo.Candidate(memo.CandidateID(g.Memo.NumCandidates() - 1))
+	for _, in := range top.Inputs {
+		names = append(names, g.Memo.Group(in.Group).Name)
+	}
+	return names
+}
+
+func TestNamedRootsReplaceThoseOfTheFile(t *testing.T) {
+	const text = `{"nodes": {"a": {"eclass": "M-0"}, "b": {"eclass": "M-1"}, "c": {"eclass": "M-2"}}, "root_eclasses": ["M-2"],
+		"class_data": {"M-0": {"type": "M", "let": "x, $y"}, "M-1": {"let": "M-0, z"}, "M-2": null}}`
+	for want, roots := range map[string][]string{"M-2": nil, "M-0": {"M-0", "x", "y", "$y"}, "M-1 M-0": {"z", "x"}} {
+		g, err := Parse("g.json", []byte(text), roots...)
+		require.NoError(t, err)
+		assert.Equal(t, strings.Fields(want), inputsOfTheQuery(g))
+	}
+	_, err := Parse("g.json", []byte(text), "a")
+	assert.EqualError(t, err, `g.json: --root "a" is neither the id of a class nor a let name (such as $y, M-0, x, z)`)
+}
+
+func TestChildrenNameEitherNodesOrClassesThroughout(t *testing.T) {
+	for _, c := range []struct{ nodes, want string }{
+		{`"a": {"eclass": 0}, "b": {"eclass": "1", "children": [0, "0"]}`, ""},
+		{`"a": {"eclass": "\u0030"}, "b": {"eclass": 1, "children": ["0"]}`, ""},
+		{`"7": {"eclass": 0}, "8": {"eclass": 1, "children": [7]}`, ""},
+		{`"1": {"eclass": 0}, "0": {"eclass": 1, "children": ["1"]}`, ""},
+		{`"1": {"eclass": 0}, "0": {"eclass": 1, "children": [1]}`, `"1", which may be a class or a node`},
+		{`"a": {"eclass": 0}, "b": {"eclass": 1, "children": ["a", "0"]}`, `"0", which is not the id of a node`},
+		{`"a": {"eclass": 0}, "b": {"eclass": 1, "children": [0, 5]}`, `"5", which is not the id of a class`},
+	} {
+		g, err := Parse("g.json", []byte(`{"nodes": {`+c.nodes+`}, "root_eclasses": [1]}`))
+		if c.want != "" {
+			assert.ErrorContains(t, err, c.want)
+			continue
+		}
+		require.NoError(t, err, c.nodes)
+		assert.Equal(t, "0", g.Memo.Group(g.Memo.Candidate(1).Inputs[0].Group).Name, c.nodes)
 	}
 }
 

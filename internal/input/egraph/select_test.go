@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -16,14 +17,14 @@ import (
 	"github.com/planselect/planselect/selection"
 )
 
-func read(t *testing.T, path string) *Graph {
+func read(t *testing.T, path string, roots ...string) *Graph {
 	t.Helper()
 	if _, err := highs.Load(); err != nil {
 		testenv.Missing(t, err)
 	}
 	data, err := os.ReadFile(path)
 	require.NoError(t, err)
-	g, err := Parse(path, data)
+	g, err := Parse(path, data, roots...)
 	require.NoError(t, err)
 	return g
 }
@@ -40,6 +41,26 @@ func TestGraphsThatMisleadExtractorsGetTheirOptimum(t *testing.T) {
 		r, err := selection.Select(t.Context(), read(t, "testdata/ungrounded.json").Memo, o)
 		require.Error(t, err)
 		assert.Equal(t, selection.Infeasible, r.Status)
+	}
+}
+
+func TestFilesOfEgglogAndBoolEGetTheirOptimum(t *testing.T) {
+	for _, c := range []struct {
+		name     string
+		roots    []string
+		optimum  float64
+		warnings string
+	}{
+		{name: "egglog-no-roots", roots: []string{"M-0"}, optimum: 5, warnings: "^$"},
+		{name: "egglog-omitted-node", optimum: 5, warnings: `^testdata/egglog-omitted-node.json:19: the e-graph was truncated`},
+		{name: "numeric-eclass", optimum: 2, warnings: "^$"},
+	} {
+		g := read(t, "testdata/"+c.name+".json", c.roots...)
+		assert.Regexp(t, c.warnings, strings.Join(g.Warnings, ""))
+		r, err := selection.Select(t.Context(), g.Memo, selection.Options{})
+		require.NoError(t, err, c.name)
+		assert.Equal(t, selection.Optimal, r.Status, c.name)
+		assert.Equal(t, c.optimum, r.Cost, c.name)
 	}
 }
 
