@@ -31,7 +31,7 @@ func TestEveryExpressionOfThePublicFilesIsAccountedFor(t *testing.T) {
 			valid[fileOf(q.Source)]++
 		}
 	}
-	for _, s := range in.Skipped {
+	for _, s := range in.Skips {
 		found[fileOf(s.Source)]++
 	}
 	assert.Len(t, names, len(in.Workload.Queries), "names are unique")
@@ -59,5 +59,5 @@ func TestEveryValidExpressionOfThePublicFilesIsPlanned(t *testing.T) {
 	problem, err := promql.Build(t.Context(), *in.Workload)
 	require.NoError(t, err)
 	assert.Len(t, problem.Queries, 2575)
-	assert.Equal(t, 15, len(in.Skipped)+len(problem.Skipped))
+	assert.Equal(t, 15, len(in.Skips)+len(problem.Skipped))
 }

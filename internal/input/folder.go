@@ -1,6 +1,7 @@
 package input
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -13,6 +14,8 @@ import (
 
 // extensions are those of the files that are opened in a folder.
 var extensions = []string{".yaml", ".yml", ".json", ".rules", ".rule", ".alerts"}
+
+func hasKnownExtension(name string) bool { return slices.Contains(extensions, document.Ext(name)) }
 
 // addFolder adds the files below root, in order of name.
 func (l *loader) addFolder(root string) error {
@@ -47,7 +50,7 @@ type walk struct {
 }
 
 func (w *walk) visit(folder string) error {
-	if err := w.ctx.Err(); err != nil {
+	if err := context.Cause(w.ctx); err != nil {
 		return err
 	}
 	path := filepath.Join(w.root, folder)
@@ -86,7 +89,7 @@ func (w *walk) visitFile(relative string) {
 	case err == nil && info.IsDir():
 		// It could lead in a circle, or to all of the disk.
 		w.passOver(relative, "a link to a folder; name it to have it read")
-	case !slices.Contains(extensions, document.Ext(path)):
+	case !hasKnownExtension(path):
 		w.others = append(w.others, relative)
 	case err != nil:
 		w.passOver(relative, errors.Unwrap(err).Error())

@@ -1,22 +1,11 @@
-// Package input reads the PATHs of a command into one problem.
-//
-// A file's kind follows from its top-level keys. Workloads, rule files,
-// Kubernetes objects and dashboards merge into one workload; a memo or an
-// e-graph is a whole problem by itself.
-//
-// A file that is named must be readable. One that is found in a folder may be
-// anything, so it is listed instead: under [Input.Skipped] if it seems to hold
-// queries, and under [Input.Notes] otherwise.
 package input
 
 import (
 	"context"
 	"errors"
-	"fmt"
 	"io"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/planselect/planselect/fixtures"
@@ -40,7 +29,9 @@ type Input struct {
 	// RuleFiles holds the files behind the workload's rules. Each file embedded
 	// in a ConfigMap is an entry of its own.
 	RuleFiles []*rulefile.File
-	// Skipped lists the queries, or whole files of them, that are left out.
+	// Skips lists the queries, or whole files of them, that are left out.
+	Skips []promql.Skipped
+	// Skipped repeats Skips.
 	Skipped []Remark
 	// Notes lists the files passed over, and whatever else a user should know.
 	Notes []Remark
@@ -73,8 +64,11 @@ type NoQueriesError struct {
 // Error includes the first remarks, which say why.
 func (e *NoQueriesError) Error() string {
 	var lines []string
-	for _, r := range slices.Concat(e.Input.Skipped, e.Input.Notes) {
-		lines = append(lines, r.String())
+	for _, skip := range e.Input.Skips {
+		lines = append(lines, skip.Source+": "+skip.Reason)
+	}
+	for _, note := range e.Input.Notes {
+		lines = append(lines, note.String())
 	}
 	if len(lines) == 0 {
 		return e.paths + ": no queries to plan"
@@ -86,9 +80,10 @@ func (e *NoQueriesError) Error() string {
 const StdinName = "stdin"
 
 // Load reads PATHs: files, folders, "-" for stdin, and fixtures such as
-// "fixture:A". A file that is reached twice is read once.
-func Load(ctx context.Context, paths []string, stdin io.Reader) (*Input, error) {
-	l := loader{ctx: ctx, seen: map[string]*file{}, visited: map[string]bool{}}
+// "fixture:A". A file that is reached twice is read once. Roots, if any, replace
+// those of an e-graph.
+func Load(ctx context.Context, paths []string, stdin io.Reader, roots ...string) (*Input, error) {
+	l := loader{ctx: ctx, roots: roots, seen: map[string]*file{}, visited: map[string]bool{}}
 	for _, path := range paths {
 		if err := l.addPath(path, stdin); err != nil {
 			return nil, err
@@ -102,6 +97,7 @@ func Load(ctx context.Context, paths []string, stdin io.Reader) (*Input, error) 
 
 type loader struct {
 	ctx     context.Context
+	roots   []string
 	seen    map[string]*file // by real path
 	visited map[string]bool  // folders, likewise
 	files   []*file
@@ -133,7 +129,7 @@ func (l *loader) addPath(path string, stdin io.Reader) error {
 	}
 	info, err := os.Stat(path)
 	if err != nil {
-		return fmt.Errorf("%s: %w", path, errors.Unwrap(err))
+		return document.FileError(path, err)
 	}
 	if info.IsDir() {
 		return l.addFolder(path)

@@ -1,8 +1,10 @@
 package input
 
 import (
+	"compress/gzip"
 	"context"
 	"fmt"
+	"io"
 	"os"
 	"path/filepath"
 	"strings"
@@ -43,8 +45,8 @@ func listing(in *Input) []string {
 	for _, q := range in.Workload.Queries {
 		lines = append(lines, fmt.Sprintf("%s: %s = %s", q.Source, q.Name, q.Expr))
 	}
-	for _, r := range in.Skipped {
-		lines = append(lines, "skipped "+r.String())
+	for _, r := range in.Skips {
+		lines = append(lines, "skipped "+r.Source+": "+r.Reason)
 	}
 	for _, r := range in.Notes {
 		lines = append(lines, "note "+r.String())
@@ -56,6 +58,14 @@ func sample(t testing.TB, name string) string {
 	text, err := os.ReadFile(filepath.Join("testdata", name))
 	require.NoError(t, err)
 	return string(text)
+}
+
+func gzipped(text string) string {
+	var packed strings.Builder
+	packer, _ := gzip.NewWriterLevel(&packed, gzip.BestSpeed)
+	_, _ = io.WriteString(packer, text)
+	_ = packer.Close()
+	return packed.String()
 }
 
 func rule(name string) string {
@@ -85,10 +95,10 @@ func TestAFolderListsWhatItPassesOver(t *testing.T) {
 	assert.Equal(t, []string{
 		"a.rules:1: A = up",
 		"b/alerts.YML:1: B = up",
-		"skipped chart/rules.yaml:1: all of its queries are left out: not valid YAML: did not find expected node content (if this is a template, render it first)",
+		"skipped broken.json:1: the whole file is left out: not valid JSON: invalid character '/' at start of value",
+		"skipped chart/rules.yaml:1: the whole file is left out: not valid YAML: did not find expected node content",
 		"note .: passed over by extension: README.md",
 		"note .: passed over as hidden: .old",
-		"note broken.json:1: passed over: not valid JSON: invalid character '/' at start of value",
 		"note compose.yaml:1: passed over: " + otherKind,
 		"note empty.yaml: passed over: the file is empty",
 		`note service.yaml:1: passed over: a Kubernetes "Service" with no rules or dashboards`,
@@ -121,7 +131,6 @@ func TestANamedFileMustBeReadableEvenIfAFolderHoldsIt(t *testing.T) {
 
 func TestABrokenWorkloadInAFolderIsAnError(t *testing.T) {
 	for text, want := range map[string]string{
-		"version: 1\nmetrics: {m: {series: 5}\n":    "w.yaml:2: not valid YAML",
 		"version: 1\nmetrics: {}\ndflts: {}":        `w.yaml:3: unknown key "dflts"`,
 		"version: 2\nqueries: [{expr: up}]\nnew: 1": `w.yaml:1: version is "2"`,
 	} {
@@ -182,11 +191,68 @@ func TestAFileReadsTheSameHoweverItWasSaved(t *testing.T) {
 			"empty documents":  func(text string) string { return text + "---\n# end\n---\n" },
 			"UTF-16LE":         utf16(unicode.LittleEndian),
 			"UTF-16BE":         utf16(unicode.BigEndian),
+			"gzip":             gzipped,
+			"UTF-16 in gzip":   func(text string) string { return gzipped(utf16(unicode.BigEndian)(text)) },
 		} {
 			in, err := loadText(t, save(sample(t, name)))
 			require.NoError(t, err, "%s with %s", name, how)
 			assert.Equal(t, clean.Workload, in.Workload, "%s with %s", name, how)
 		}
+	}
+}
+
+func TestAFileCanBeStoredAgainAsItWasFound(t *testing.T) {
+	utf16, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(rule("Ä"))
+	require.NoError(t, err)
+	for _, stored := range []string{rule("Ä"), "\ufeff" + rule("Ä"), utf16} {
+		in, err := loadText(t, stored)
+		require.NoError(t, err)
+		again, err := in.RuleFiles[0].Encoding.Encode(in.RuleFiles[0].Text)
+		require.NoError(t, err)
+		assert.Equal(t, stored, string(again))
+	}
+
+	in, err := loadText(t, gzipped(utf16))
+	require.NoError(t, err)
+	again, err := in.RuleFiles[0].Encoding.Encode(in.RuleFiles[0].Text)
+	require.NoError(t, err)
+	unpacker, err := gzip.NewReader(strings.NewReader(string(again)))
+	require.NoError(t, err)
+	unpacked, err := io.ReadAll(unpacker)
+	require.NoError(t, err)
+	assert.Equal(t, utf16, string(unpacked))
+}
+
+func TestAFolderOpensAGzippedFileLikeTheFileInside(t *testing.T) {
+	whole := gzipped(rule("C"))
+	tree{"a.yaml.gz": gzipped(rule("A")), "b.json.gz": gzipped(rule("B")), "cut.yaml.gz": whole[:len(whole)-9], "d.tar.gz": whole}.enter(t)
+	assert.Equal(t, []string{
+		"a.yaml.gz:1: A = up",
+		"skipped b.json.gz:1: the whole file is left out: not valid JSON: invalid character 'g' at start of value",
+		"skipped cut.yaml.gz: the whole file is left out: cannot be unpacked: unexpected EOF",
+		"note .: passed over by extension: d.tar.gz",
+	}, listing(load(t, ".")))
+}
+
+func TestAMemoOrAnEGraphIsKnownWhateverTheOrderOfItsKeys(t *testing.T) {
+	const groups, candidates = `"groups":[{"key":"g"}]`, `"candidates":[{"cost":1,"group":"g","op":"o"}]`
+	for _, text := range []string{
+		`{"queries":[{"root":"g"}],` + candidates + `,` + groups + `,"version":1}`,
+		`{"class_data":{"c":{}},` + egraphText[1:],
+		`{"root_eclasses":["c"],"nodes":{"n":{"op":"o","eclass":"c"}}}`,
+	} {
+		tree{"whole.json.gz": gzipped(text), "cluster.json": `{"nodes":{"a":{"ip":1}},"candidates":[{"name":"b"}]}`}.enter(t)
+		assert.NotNil(t, load(t, ".").Memo, text)
+	}
+}
+
+func TestOnlyAnEGraphTakesRoots(t *testing.T) {
+	in, err := Load(t.Context(), []string{"-"}, strings.NewReader(`{"nodes":{"n":{"op":"o","eclass":"c"}}}`), "c")
+	require.NoError(t, err)
+	assert.NotNil(t, in.EGraph)
+	for _, text := range []string{memoText, rule("A")} {
+		_, err := Load(t.Context(), []string{"-"}, strings.NewReader(text), "c")
+		assert.EqualError(t, err, "-: only an e-graph takes --root")
 	}
 }
 

@@ -1,6 +1,7 @@
 package input
 
 import (
+	"encoding/base64"
 	"strconv"
 	"strings"
 	"testing"
@@ -13,6 +14,8 @@ import (
 )
 
 const board = `{"title": "D", "panels": [{"title": "P", "targets": [{"expr": "up"}]}]}`
+
+func packed(text string) string { return base64.StdEncoding.EncodeToString([]byte(gzipped(text))) }
 
 // shapes holds each way to store a rule or a panel, with all that it must give.
 var shapes = []struct{ name, text, want string }{
@@ -39,17 +42,18 @@ var shapes = []struct{ name, text, want string }{
 	{"a list of objects", "apiVersion: v1\nkind: List\nitems:\n- kind: Service\n- kind: PrometheusRule\n  spec:\n    " + rule("A") +
 		"- kind: ConfigMap\n  data: {d.json: '" + board + "'}", "stdin:7: A = up|stdin:9: D/P = up"},
 	{"a ConfigMap", "kind: ConfigMap\ndata:\n  run.sh: 'echo: [' \n  alerts: |\n    # first\n    " + rule("A") + "  d.json: |-\n    " + board +
-		"\n  bad.json: '{\"expr\": '\nbinaryData: {d.json.gz: H4sI}",
-		"stdin:6: A = up|stdin:8: D/P = up|skipped stdin:9: all of its queries are left out: not valid JSON: unexpected EOF|" +
-			`note stdin:10: passed over: the binaryData "d.json.gz"`},
+		"\n  bad.json: '{\"expr\": '\nbinaryData: {e.json.gz: " + packed(board) + ", logo.png: AAAA}",
+		"stdin:6: A = up|stdin:8: D/P = up|stdin:10: D/P#2 = up|skipped stdin:9: the whole file is left out: not valid JSON: unexpected EOF|" +
+			`note stdin:10: passed over: the binaryData "logo.png"`},
 	{"GrafanaDashboard", "kind: GrafanaDashboard\nspec:\n  json: >\n    " + board, "stdin:3: D/P = up"},
+	{"a packed GrafanaDashboard", "kind: GrafanaDashboard\nspec:\n  gzipJson: |\n    " + packed(board), "stdin:3: D/P = up"},
 	{"a chart's values", "rules:\n  shop:\n    " + rule("A") + "dashboards:\n  shop:\n    json: |\n      " + board +
 		"\nextraObjects:\n- {apiVersion: v1, kind: ConfigMap, data: {r.yaml: '" + strings.TrimSpace(rule("B")) + "'}}",
 		"stdin:3: A = up|stdin:9: B = up|stdin:7: D/P = up"},
 	{"kubectl's copy of an object", "apiVersion: v1\nkind: Secret\nmetadata: {annotations: {last-applied: '" + board + "'}}\nstringData: {d.json: '" + board + "'}",
 		"stdin:4: D/P = up"},
 	{"a file two levels down", rule("A") + "---\nouter: " + strconv.Quote("inner: "+strconv.Quote(rule("B"))),
-		"stdin:1: A = up|skipped stdin:3: all of its queries are left out: a file within a file within a file"},
+		"stdin:1: A = up|skipped stdin:3: the whole file is left out: a file within a file within a file"},
 	{"a dashboard from the API", `{"meta": {}, "dashboard": ` + board + `}`, "stdin:1: D/P = up"},
 	{"a dashboard as a resource", `{"apiVersion": "dashboard.grafana.app/v1", "kind": "Dashboard", "spec": ` + board + `}`, "stdin:1: D/P = up"},
 	{"a list of dashboards", "[" + board + ",\n" + board + "]", "stdin:1: D/P = up|stdin:2: D/P#2 = up"},
@@ -109,11 +113,12 @@ func TestEachRuleKnowsItsFileAndItsQuery(t *testing.T) {
 
 func TestAMalformedFileGetsItsLineAndCause(t *testing.T) {
 	for text, want := range map[string]string{
-		"groups:\n- name: a\n\trules: []":                      "stdin:2: not valid YAML: found a tab character",
-		"groups:\n\t- name: a":                                 "stdin:2: not valid YAML: found character that cannot start any token (indent with spaces, not tabs)",
-		"groups:\n- name:\u00a0a\n  rules: []":                 "stdin:3: not valid YAML: mapping values are not allowed in this context (there is a no-break space)",
-		"groups:\n- name: a\n rules: []":                       "stdin:3: not valid YAML: did not find expected key, on this line or below",
-		"groups:\n- name: a\n  rules: [a, b":                   "stdin:3: not valid YAML: did not find expected ',' or ']'",
+		"groups:\n- name: a\n\trules: []":      "stdin:3: not valid YAML: found a tab character",
+		"groups:\n\t- name: a":                 "stdin:2: not valid YAML: found character that cannot start any token (indent with spaces, not tabs)",
+		"groups:\n- name:\u00a0a\n  rules: []": "stdin:3: not valid YAML: mapping values are not allowed in this context (there is a no-break space)",
+		"groups:\n- name: a\n rules: []":       "stdin:3: not valid YAML: did not find expected key",
+		"groups:\n- name: a\n  rules: [a, b":   "stdin:3: not valid YAML: did not find expected ',' or ']'",
+		"groups:\n- name: a\n  rules:\n  - alert: A\n    expr: up\n   for: 1m\n- name: b\n": "stdin:6: not valid YAML: did not find expected key",
 		"groups:\n- *lost":                                     "stdin:2: not valid YAML: unknown anchor 'lost'",
 		"groups:\n- name: a\x00":                               "stdin:2: not valid YAML: control characters",
 		"groups:\n- name: Z\xfcrich":                           "stdin:2: the text has another encoding than UTF-8",

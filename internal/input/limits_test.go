@@ -29,7 +29,7 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 	repeat := strings.Repeat
 	for name, c := range map[string]struct{ text, want string }{
 		"deep JSON":           {repeat("[", 1e6), deep},
-		"deep flow YAML":      {"a: " + repeat("[", 1e6), deep},
+		"deep flow YAML":      {"a: " + repeat("[", 1e6), "max depth"},
 		"deep block YAML":     {repeat("- ", 300) + "a", deep},
 		"depth from aliases":  {chain(300, "[*a%[1]d]"), deep},
 		"a deep e-graph":      {`{"nodes": {"n": {"x": ` + repeat("[", 1e6), "depth"},
@@ -58,5 +58,39 @@ func TestAnOversizedFileIsRefusedUnread(t *testing.T) {
 	const want = "huge.json: too large: the limit for any file is 256 MiB"
 	_, err := Load(t.Context(), []string{"huge.json"}, nil)
 	assert.EqualError(t, err, want)
-	assert.Contains(t, listing(load(t, ".")), "skipped "+want)
+	assert.Contains(t, listing(load(t, ".")), "skipped huge.json: the whole file is left out: "+strings.TrimPrefix(want, "huge.json: "))
+}
+
+func TestAGzippedFileIsHeldToTheLimitsOfTheFileInside(t *testing.T) {
+	// Files that are joined unpack as one.
+	mebibyte := gzipped(strings.Repeat(" ", 1<<20))
+	_, err := loadText(t, strings.Repeat(mebibyte, 10_000))
+	assert.EqualError(t, err, "stdin: too large: the limit for any file is 256 MiB")
+}
+
+func TestLimitsAreTotalsOverAllPaths(t *testing.T) {
+	aliased := func(n int, expr string) string {
+		return "groups: [{rules: [&r {alert: A, expr: " + expr + "}" + strings.Repeat(",*r", n-1) + "]}]"
+	}
+	for want, c := range map[string]struct {
+		copies int
+		text   string
+	}{
+		"too many queries":             {2, aliased(maxQueries/2+1, "up")},
+		"the expressions are too long": {2, aliased(17, strings.Repeat("x", 1<<20))},
+		"too much text":                {18, rule("A") + "a: &a " + strings.Repeat("x", 1<<16) + "\nb: [" + strings.Repeat("*a,", 500) + "]"},
+	} {
+		files := tree{}
+		for i := range c.copies {
+			files[fmt.Sprint(i, ".yaml")] = c.text
+		}
+		files.enter(t)
+		load(t, "0.yaml")
+		_, err := Load(t.Context(), []string{"."}, nil)
+		assert.ErrorContains(t, err, want+": the limit for all PATHs together is")
+	}
+
+	var held total
+	require.NoError(t, held.add("a", document.Size{Values: maxValues}))
+	assert.ErrorContains(t, held.add("b", document.Size{Values: 1}), "b: too many keys and values")
 }

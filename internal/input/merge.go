@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -14,9 +13,6 @@ import (
 	"github.com/planselect/planselect/internal/input/workloadfile"
 	"github.com/planselect/planselect/promql"
 )
-
-// maxQueries is the most that package promql takes.
-const maxQueries = 100_000
 
 // entry is a query on its way into the workload.
 type entry struct {
@@ -30,6 +26,8 @@ type merger struct {
 	Input
 	settings workloadfile.Settings
 	entries  []entry
+	// exprBytes is the length of the entries' expressions.
+	exprBytes int
 }
 
 // merge makes one input of the files that were read.
@@ -40,39 +38,40 @@ func (l *loader) merge(paths string) (*Input, error) {
 	if err != nil {
 		return nil, err
 	}
-	var wholes []*file
 	for i, f := range l.files {
-		m.entries = append(m.entries, own[i]...)
-		if err := cmp.Or(l.ctx.Err(), m.addFile(f)); err != nil {
+		m.add(own[i]...)
+		if err := cmp.Or(context.Cause(l.ctx), m.addFile(f)); err != nil {
 			return nil, err
 		}
-		if f.whole != nil {
-			wholes = append(wholes, f)
-		}
 	}
-	for _, f := range wholes {
-		switch alone := len(wholes) == 1 && len(m.entries) == 0 && !slices.ContainsFunc(l.files, hasWorkload); {
-		case alone:
-			if m.Memo, m.EGraph, err = f.whole(); err != nil {
-				return nil, err
-			}
-			return &m.Input, nil
-		case f.named:
-			return nil, fmt.Errorf("%s: a memo or an e-graph is a whole problem, and cannot be combined with other PATHs", f.path)
-		}
-		m.Notes = append(m.Notes, Remark{f.path, passedOver + "a memo or an e-graph, which must be the only PATH"})
+	for _, skip := range m.Skips {
+		m.Skipped = append(m.Skipped, Remark{skip.Source, skip.Reason})
 	}
-	if len(m.entries) == 0 {
+	w, err := m.findOnlyWhole(l.files)
+	switch {
+	case err != nil:
+	case len(l.roots) > 0 && (w == nil || !w.isEGraph):
+		err = fmt.Errorf("%s: only an e-graph takes --root", paths)
+	case w != nil:
+		err = m.readWhole(w, l.roots)
+	case len(m.entries) == 0:
 		m.Workload = &m.settings.Workload
-		return nil, &NoQueriesError{&m.Input, paths}
+		err = &NoQueriesError{&m.Input, paths}
+	default:
+		err = m.finish(l.ctx)
 	}
-	if err := m.finish(l.ctx); err != nil {
+	if err != nil {
 		return nil, err
 	}
 	return &m.Input, nil
 }
 
-func hasWorkload(f *file) bool { return len(f.workloads) > 0 }
+func (m *merger) add(entries ...entry) {
+	m.entries = append(m.entries, entries...)
+	for _, e := range entries {
+		m.exprBytes += len(e.Expr)
+	}
+}
 
 // readSettings reads the workloads, and returns the queries of each file.
 func (m *merger) readSettings(files []*file) ([][]entry, error) {
@@ -111,7 +110,7 @@ func (m *merger) note(warnings []error) {
 }
 
 func (m *merger) addFile(f *file) error {
-	m.Skipped = append(m.Skipped, f.skipped...)
+	m.Skips = append(m.Skips, f.skipped...)
 	m.Notes = append(m.Notes, f.notes...)
 	m.RuleFiles = append(m.RuleFiles, f.rules...)
 	for _, rules := range f.rules {
@@ -123,14 +122,11 @@ func (m *merger) addFile(f *file) error {
 		if err := m.addDashboard(d); err != nil {
 			return err
 		}
-		if len(m.entries)+len(m.Skipped) > maxQueries {
-			break
+		if err := m.checkQueries(f.path); err != nil {
+			return err
 		}
 	}
-	if len(m.entries)+len(m.Skipped) > maxQueries {
-		return fmt.Errorf("%s: too many queries: the limit for all PATHs together is %d", f.path, maxQueries)
-	}
-	return nil
+	return m.checkQueries(f.path)
 }
 
 func (m *merger) addGroup(g *rulefile.Group) {
@@ -143,7 +139,7 @@ func (m *merger) addGroup(g *rulefile.Group) {
 			m.skip(r.Position(), r.Name(), r.Skip)
 			continue
 		}
-		m.entries = append(m.entries, entry{at: r.Position(), rule: r, Query: promql.Query{
+		m.add(entry{at: r.Position(), rule: r, Query: promql.Query{
 			Name: r.Name(), Kind: promql.RuleQuery, Expr: strings.TrimSpace(r.Expr.Text()), Record: r.Record, Schedule: schedule,
 		}})
 	}
@@ -158,7 +154,7 @@ func (m *merger) addDashboard(d *dashboard.Dashboard) error {
 			m.skip(q.At, q.Name, q.Skip)
 			continue
 		}
-		m.entries = append(m.entries, entry{at: q.At, Query: promql.Query{
+		m.add(entry{at: q.At, Query: promql.Query{
 			Name: q.Name, Kind: promql.PanelQuery, Expr: q.Expr, Schedule: promql.Schedule{Interval: every, Step: q.Step, Span: q.Span},
 		}})
 	}
@@ -169,14 +165,14 @@ func (m *merger) skip(at document.Position, name, reason string) {
 	if name != "" {
 		reason += " (" + document.Quote(name) + ")"
 	}
-	m.Skipped = append(m.Skipped, Remark{at.String(), reason})
+	m.Skips = append(m.Skips, promql.Skipped{Source: at.String(), Reason: reason})
 }
 
 // finish names the queries, applies the overrides and fills the workload.
 func (m *merger) finish(ctx context.Context) error {
 	names := uniqueNames(m.entries)
 	for _, o := range m.settings.Overrides {
-		if err := ctx.Err(); err != nil {
+		if err := context.Cause(ctx); err != nil {
 			return err
 		}
 		used := false

@@ -1,142 +1,107 @@
 package input
 
 import (
-	"bytes"
 	"cmp"
-	"errors"
-	"regexp"
+	"context"
+	"os"
 	"runtime"
-	"slices"
 
 	"golang.org/x/sync/errgroup"
 
 	"github.com/planselect/planselect/internal/input/dashboard"
 	"github.com/planselect/planselect/internal/input/document"
-	"github.com/planselect/planselect/internal/input/egraph"
-	"github.com/planselect/planselect/internal/input/memofile"
 	"github.com/planselect/planselect/internal/input/rulefile"
-	"github.com/planselect/planselect/memo"
+	"github.com/planselect/planselect/promql"
 )
-
-const passedOver = "passed over: "
 
 // contents is what one file holds.
 type contents struct {
-	workloads      []document.Value
-	rules          []*rulefile.File
-	ruleFiles      map[*document.File]*rulefile.File // indexes rules
-	dashboards     []*dashboard.Dashboard
-	skipped, notes []Remark
+	workloads  []document.Value
+	rules      []*rulefile.File
+	dashboards []*dashboard.Dashboard
+	skipped    []promql.Skipped
+	notes      []Remark
 	// whole is set for a memo or an e-graph, which is parsed only if it is used.
-	whole func() (*memo.Memo, *egraph.Graph, error)
+	whole *whole
+	// size is that of the text and the tree, which stay in memory if any of the
+	// above points into them.
+	size document.Size
+}
+
+func (c *contents) holdsText() bool {
+	return c.whole != nil || len(c.workloads)+len(c.rules)+len(c.dashboards) > 0
+}
+
+// setAside lists a file that cannot be read. There is no telling what it holds.
+func (c *contents) setAside(err error) {
+	r := remark(err)
+	c.skipped = append(c.skipped, promql.Skipped{Source: r.Source, Reason: "the whole file is left out: " + r.Reason})
 }
 
 // maxReaders bounds the trees that are being built at once.
-const maxReaders = 8
+const maxReaders = 3
 
 // readAll reads the files in parallel, and returns the error of the first.
 func (l *loader) readAll() error {
 	errs := make([]error, len(l.files))
-	var readers errgroup.Group
+	var held total
+	readers, ctx := errgroup.WithContext(l.ctx)
 	readers.SetLimit(min(runtime.GOMAXPROCS(0), maxReaders))
 	for i, f := range l.files {
 		readers.Go(func() error {
-			if l.ctx.Err() == nil && f.fixture == nil {
-				errs[i] = f.read()
+			if ctx.Err() != nil || f.fixture != nil {
+				return nil
 			}
-			return l.ctx.Err()
+			errs[i] = f.read(ctx)
+			if !f.holdsText() {
+				return nil
+			}
+			return held.add(f.path, f.size)
 		})
 	}
-	return cmp.Or(readers.Wait(), cmp.Or(errs...))
+	pastTotal := readers.Wait()
+	return cmp.Or(context.Cause(l.ctx), pastTotal, cmp.Or(errs...))
 }
 
-func (f *file) text() ([]byte, error) {
-	if f.stdin != nil {
-		return document.Read(f.path, f.stdin)
-	}
-	return document.ReadFile(f.path)
-}
-
-func (f *file) read() error {
-	text, err := f.text()
-	if err != nil {
-		if f.named {
-			return err
-		}
-		// There is no telling what it holds.
-		f.skipped = append(f.skipped, remark(err))
-		return nil
-	}
-	if f.findWhole(text) {
-		return nil
-	}
-	err = f.readTree(text)
-	if err == nil {
-		return nil
-	}
-	head := text[:min(len(text), headBytes)]
-	if fault, ok := errors.AsType[*document.Error](err); ok && templateAction.Match(head) {
-		err = fault.At.Errorf("%w (if this is a template, render it first)", fault.Cause)
-	}
-	// To plan without its statistics and requirements would mislead.
-	if f.named || workloadVersion.Match(head) && workloadKey.Match(head) {
+// read fills the file's contents. Only a named file must be readable.
+func (f *file) read(ctx context.Context) error {
+	err := f.readContents(ctx)
+	if err == nil || f.named {
 		return err
 	}
 	f.contents = contents{}
-	f.setAside(text, err)
+	f.setAside(err)
 	return nil
 }
 
-// These tell what a text is meant to be, once it has failed to parse.
-var (
-	templateAction  = regexp.MustCompile(`(?m)^\s*(\{\{|\{%|<%)|\{\{-? *(\.Values|\.Release|include |template )`)
-	workloadVersion = regexp.MustCompile(`(?m)^(version|[{\s]*"version"): *1\b`)
-	workloadKey     = regexp.MustCompile(`(?m)^(defaults|deployment|prices|metrics|overrides|queries):|"(sample_interval|raw_retained|max_latency)"`)
-)
-
-// headBytes is as much of a text as those are tried on.
-const headBytes = 64 << 10
-
-func mentions(text []byte, words ...string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return bytes.Contains(text, []byte(word)) })
-}
-
-func mentionsExpr(text []byte) bool { return mentions(text, `expr:`, `expr"`, `expr\"`) }
-
-// setAside lists a text that cannot be read, as skipped if queries are lost.
-func (c *contents) setAside(text []byte, err error) {
-	r := remark(err)
-	if mentionsExpr(text) {
-		r.Reason = "all of its queries are left out: " + r.Reason
-		c.skipped = append(c.skipped, r)
-	} else {
-		r.Reason = passedOver + r.Reason
-		c.notes = append(c.notes, r)
-	}
-}
-
-// findWhole recognizes a memo or an e-graph, which can be too large for a tree.
-// A named file needs only one of its keys, so that its reader can say what is missing.
-func (f *file) findWhole(text []byte) bool {
-	if len(text) > document.MaxTreeBytes && !mentions(text, `"root_eclasses"`, `"candidates"`) {
-		return false // at once, rather than after a pass of the JSON parser
-	}
-	keys := document.JSONKeys(text)
-	has := func(key string) bool { return slices.Contains(keys, key) }
-	switch {
-	case has("root_eclasses") || f.named && has("nodes"):
-		f.whole = func() (*memo.Memo, *egraph.Graph, error) {
-			g, err := egraph.Parse(f.path, text)
-			if err != nil {
-				return nil, nil, err
-			}
-			return g.Memo, g, nil
+func (f *file) readContents(ctx context.Context) error {
+	stored := f.stdin
+	if stored == nil {
+		opened, err := os.Open(f.path)
+		if err != nil {
+			return document.FileError(f.path, err)
 		}
-	case has("candidates") && (f.named || has("groups")) || f.named && has("version") && has("groups"):
-		f.whole = func() (*memo.Memo, *egraph.Graph, error) {
-			m, err := memofile.Read(f.path, text)
-			return m, nil, err
-		}
+		defer opened.Close()
+		stored = opened
 	}
-	return f.whole != nil
+	stream, err := document.Open(ctx, f.path, stored)
+	if err != nil {
+		return err
+	}
+	source, err := stream.ReadAll()
+	if err != nil {
+		return err
+	}
+	if f.whole = findWhole(source, f.named); f.whole != nil {
+		f.size.Bytes = len(source.Text)
+		return nil
+	}
+	tree, err := source.Parse(ctx)
+	if err != nil {
+		return err
+	}
+	r := reader{file: f, ctx: ctx, kinds: kinds()}
+	err = r.readFile(tree)
+	f.size = tree.Size()
+	return err
 }

@@ -61,8 +61,13 @@ type Query struct {
 	Skip string
 }
 
-// Unwrap returns the dashboard that v is or wraps, and whether there is one.
-func Unwrap(v document.Value) (document.Value, bool) {
+// Is reports whether v is a dashboard, or wraps one.
+func Is(v document.Value) bool {
+	_, ok := unwrap(v)
+	return ok
+}
+
+func unwrap(v document.Value) (document.Value, bool) {
 	for _, d := range []document.Value{v, v.Get("dashboard"), v.Get("spec"), v.Get("result")} {
 		if d.Has("panels") || d.Has("rows") && (d.Has("title") || d.Has("schemaVersion") || hasPanels(d.Get("rows"))) ||
 			isV2(d) || isLibraryPanel(d) {
@@ -86,6 +91,7 @@ func isLibraryPanel(v document.Value) bool { return v.Get("model").Has("targets"
 // Read reads a dashboard that [Unwrap] returned. The result does not hold on
 // to the file's tree.
 func Read(v document.Value) (*Dashboard, error) {
+	v, _ = unwrap(v)
 	d := &Dashboard{at: v.Position(), title: label(v, "title", "name", "uid"), variables: readVariables(v)}
 	d.readRange(v)
 	r := reader{Dashboard: d, sources: readSources(v, d.variables)}

@@ -17,7 +17,8 @@ import (
 func read(t require.TestingT, text string) (*Dashboard, []Query) {
 	file, err := document.Parse("d.yaml", []byte(text))
 	require.NoError(t, err)
-	v, ok := Unwrap(file.Roots()[0])
+	v := file.Roots()[0]
+	ok := Is(v)
 	require.True(t, ok, text)
 	d, err := Read(v)
 	require.NoError(t, err)

@@ -2,8 +2,11 @@ package document
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"errors"
-	"io"
+	"fmt"
+	"iter"
 	"unicode/utf8"
 
 	"github.com/go-json-experiment/json/jsontext"
@@ -25,24 +28,72 @@ func newJSONDecoder(text []byte) *jsontext.Decoder {
 	return jsontext.NewDecoder(bytes.NewBuffer(text), jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
 }
 
-// JSONKeys returns the first hundred keys of the JSON object that text starts
-// with, up to its first fault, without building a tree.
-func JSONKeys(text []byte) []string {
-	decoder := newJSONDecoder(text)
-	if open, err := decoder.ReadToken(); err != nil || open.Kind() != '{' {
-		return nil
+// Member is a key of a JSON object, with a glimpse of its value.
+type Member struct {
+	Key string
+	// EntryKeys holds the keys of the first object within the value, which is a
+	// list or an object.
+	EntryKeys []string
+}
+
+// Members yields the members of the JSON object that text starts with, up to its
+// first fault. It builds no tree, and passes over a value only on its way to the
+// next member, so a large file can be known by its first bytes.
+func Members(text []byte) iter.Seq[Member] {
+	return func(yield func(Member) bool) {
+		for key, value := range objectKeys(text) {
+			if !yield(Member{key, entryKeys(value)}) {
+				return
+			}
+		}
+	}
+}
+
+func entryKeys(value []byte) []string {
+	entry, isList := bytes.CutPrefix(value, []byte("["))
+	if !isList {
+		entry = nil
+		for _, entry = range objectKeys(value) {
+			break
+		}
 	}
 	var keys []string
-	for {
-		key, err := decoder.ReadToken()
-		if err != nil || key.Kind() != '"' {
-			return keys
+	for key := range objectKeys(entry) {
+		keys = append(keys, key)
+	}
+	return keys
+}
+
+// objectKeys yields the first keys of the object that text starts with, each with
+// the text from its value on.
+func objectKeys(text []byte) iter.Seq2[string, []byte] {
+	const most = 100
+	return func(yield func(string, []byte) bool) {
+		decoder := newJSONDecoder(text)
+		if open, err := decoder.ReadToken(); err != nil || open.Kind() != '{' {
+			return
 		}
-		keys = append(keys, key.String())
-		if len(keys) == 100 || decoder.SkipValue() != nil {
-			return keys
+		for range most {
+			key, err := decoder.ReadToken()
+			if err != nil || key.Kind() != '"' {
+				return
+			}
+			value := bytes.TrimLeft(text[decoder.InputOffset():], jsonSpace+":")
+			if !yield(key.String(), value) || decoder.SkipValue() != nil {
+				return
+			}
 		}
 	}
+}
+
+// JSONError returns a syntax error that the JSON library found in text as an
+// [*Error] with its line. It returns nil for an error of any other kind.
+func JSONError(path string, text []byte, err error) *Error {
+	syntax, ok := errors.AsType[*jsontext.SyntacticError](err)
+	if !ok {
+		return nil
+	}
+	return &Error{PositionAt(path, text, syntax.ByteOffset), fmt.Errorf("%w: %w", errNotJSON, cmp.Or(syntax.Err, err))}
 }
 
 // JSONCause returns the offset and the cause of a JSON syntax error.
@@ -55,20 +106,19 @@ func JSONCause(err error) (offset int64, cause error) {
 
 // parseJSON builds the nodes itself, because the YAML parser is several times
 // slower and refuses some JSON, such as escaped emoji.
-func (f *File) parseJSON() error {
+func (f *File) parseJSON(ctx context.Context) error {
 	decoder := newJSONDecoder(f.Text)
 	at := cursor{text: f.Text, line: 1, column: 1}
 	var documents, open []*yaml.Node
-	values := 0
 	for {
 		at.skipToToken(int(decoder.InputOffset()))
 		token, err := decoder.ReadToken()
-		if errors.Is(err, io.EOF) {
+		if fault := JSONError(f.Path, f.Text, err); fault != nil {
+			return &Error{f.position(fault.At.Line), fault.Cause}
+		}
+		if err != nil {
 			f.JSON, f.Documents = true, documents
-			return nil
-		} else if err != nil {
-			offset, cause := JSONCause(err)
-			return f.position(PositionAt(f.Path, f.Text, offset).Line).Errorf("%w: %w", errNotJSON, cause)
+			return nil // A text in memory has no other error than its end.
 		}
 		if kind := token.Kind(); kind == '}' || kind == ']' {
 			open = open[:len(open)-1]
@@ -77,8 +127,8 @@ func (f *File) parseJSON() error {
 		if len(open) >= MaxDepth {
 			return f.tooDeep(at.line)
 		}
-		if values++; values > MaxValues {
-			return f.position(at.line).Errorf("too many keys and values: the limit is %d", MaxValues)
+		if err := cmp.Or(f.count(at.line), ctx.Err()); err != nil {
+			return err
 		}
 		node := jsonNode(token)
 		node.Line, node.Column = at.line, at.column

@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"encoding/base64"
 	"errors"
 	"fmt"
 	"io"
@@ -20,7 +21,7 @@ import (
 
 // Encoding is how a text was stored. The zero value is plain UTF-8.
 type Encoding struct {
-	gzip bool
+	base64, gzip bool
 	// marked is the encoding that a byte-order mark named, or nil.
 	marked encoding.Encoding
 }
@@ -37,13 +38,22 @@ var marks = map[string]encoding.Encoding{
 // Encode returns the bytes that store text in this way.
 func (e Encoding) Encode(text []byte) ([]byte, error) {
 	stored, err := cmp.Or(e.marked, encoding.Nop).NewEncoder().Bytes(text)
-	if err != nil || !e.gzip {
-		return stored, err
+	if err == nil && e.gzip {
+		stored, err = pack(stored)
 	}
+	if e.base64 {
+		stored = base64.StdEncoding.AppendEncode(nil, stored)
+	}
+	return stored, err
+}
+
+func pack(text []byte) ([]byte, error) {
 	var packed bytes.Buffer
 	packer := gzip.NewWriter(&packed)
-	_, err = packer.Write(stored)
-	err = errors.Join(err, packer.Close())
+	if _, err := packer.Write(text); err != nil {
+		return nil, err
+	}
+	err := packer.Close()
 	return packed.Bytes(), err
 }
 

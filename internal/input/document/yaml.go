@@ -2,18 +2,20 @@ package document
 
 import (
 	"bytes"
+	"cmp"
+	"context"
 	"errors"
 	"io"
 	"regexp"
+	"sort"
 	"strconv"
 	"strings"
-	"unicode"
 
 	"go.yaml.in/yaml/v3"
 )
 
-func (f *File) parseYAML() error {
-	// The library builds a whole document at once, so it cannot be stopped midway.
+func (f *File) parseYAML(ctx context.Context) error {
+	// The library builds a whole document before its values can be counted.
 	marks := 0
 	for _, mark := range []string{"\n", ",", "- ", "[", "{"} {
 		marks += bytes.Count(f.Text, []byte(mark))
@@ -21,49 +23,63 @@ func (f *File) parseYAML() error {
 	if marks > MaxValues {
 		return f.position(0).Errorf("too many lines, list entries and brackets: the limit is %d", MaxValues)
 	}
-	decoder := yaml.NewDecoder(bytes.NewReader(f.Text))
+	documents, err := decodeYAML(ctx, f.Text)
+	if err != nil {
+		return f.yamlError(ctx, err)
+	}
 	anchors := map[*yaml.Node]extent{}
-	for {
-		doc := new(yaml.Node)
-		if err := decoder.Decode(doc); errors.Is(err, io.EOF) {
-			return nil
-		} else if err != nil {
-			return f.yamlError(err)
-		}
+	for _, doc := range documents {
 		if _, err := f.measure(doc, 0, anchors); err != nil {
 			return err
 		}
-		f.Documents = append(f.Documents, doc)
+	}
+	f.Documents = documents
+	return nil
+}
+
+func decodeYAML(ctx context.Context, text []byte) ([]*yaml.Node, error) {
+	decoder := yaml.NewDecoder(contextReader{ctx, bytes.NewReader(text)})
+	var documents []*yaml.Node
+	for {
+		doc := new(yaml.Node)
+		switch err := decoder.Decode(doc); {
+		case errors.Is(err, io.EOF):
+			return documents, nil
+		case err != nil:
+			return nil, err
+		}
+		documents = append(documents, doc)
 	}
 }
 
-// The YAML library gives a line only within its message. It gives none for the
-// first line, an unknown anchor or a control character. For a fault of grammar
-// it gives the start of the mapping or list, counted from 0.
-var (
-	yamlMessage   = regexp.MustCompile(`(?s)^(?:yaml: )?(?:line (\d+): )?(.*)`)
-	unknownAnchor = regexp.MustCompile(`^unknown anchor '(.*)' referenced`)
-	grammarFault  = regexp.MustCompile(`^did not find expected (key|node content|<document start>|'[-,]')`)
-)
+// yamlPrefix matches what the YAML library puts before a cause.
+var yamlPrefix = regexp.MustCompile(`^(?:yaml: )?(?:line (\d+): )?`)
 
-func (f *File) yamlError(err error) error {
-	parts := yamlMessage.FindStringSubmatch(err.Error())
-	message, offset := parts[2], 0
-	if anchor := unknownAnchor.FindStringSubmatch(message); anchor != nil {
-		offset = bytes.Index(f.Text, []byte("*"+anchor[1]))
-	} else if strings.HasPrefix(message, "control characters") {
-		offset = bytes.IndexFunc(f.Text, func(r rune) bool { return unicode.IsControl(r) && !strings.ContainsRune("\t\r\n", r) })
+// maxBisectedBytes bounds a text that is parsed many times to find a fault.
+const maxBisectedBytes = 1 << 20
+
+// yamlError gives a fault its line. The library's own is often that of the
+// enclosing mapping, or is missing, so it serves only for a large file.
+func (f *File) yamlError(ctx context.Context, err error) error {
+	prefix := yamlPrefix.FindStringSubmatch(err.Error())
+	line, _ := strconv.Atoi(prefix[1])
+	if len(f.Text) <= maxBisectedBytes {
+		line = firstFaultyLine(ctx, f.Text, err)
 	}
-	line, err := strconv.Atoi(parts[1])
-	if err != nil {
-		line = PositionAt(f.Path, f.Text, int64(offset)).Line
-	} else if grammarFault.MatchString(message) {
-		line, message = line+1, message+", on this line or below"
+	cause := strings.TrimPrefix(err.Error(), prefix[0])
+	return cmp.Or(ctx.Err(), f.position(line).Errorf("not valid YAML: %s%s", cause, f.invisibleCause(line)))
+}
+
+// firstFaultyLine returns the fewest lines of text that have the whole text's fault.
+func firstFaultyLine(ctx context.Context, text []byte, fault error) int {
+	ends := []int{0}
+	for line := range bytes.Lines(text) {
+		ends = append(ends, ends[len(ends)-1]+len(line))
 	}
-	if strings.HasPrefix(message, "exceeded max depth") {
-		return f.tooDeep(line)
-	}
-	return f.position(line).Errorf("not valid YAML: %s%s", message, f.invisibleCause(line))
+	return sort.Search(len(ends)-1, func(lines int) bool {
+		_, err := decodeYAML(ctx, text[:ends[lines]])
+		return err != nil && err.Error() == fault.Error()
+	})
 }
 
 // invisibleCause names what an editor does not show, on a line or the one before.
@@ -90,12 +106,16 @@ const nodeBytes = 16
 // measure checks a tree against the limits without expanding its aliases.
 func (f *File) measure(n *yaml.Node, depth int, anchors map[*yaml.Node]extent) (extent, error) {
 	size := extent{bytes: nodeBytes + len(n.Value)}
+	if err := f.count(n.Line); err != nil {
+		return size, err
+	}
 	if n.Kind == yaml.AliasNode {
 		var complete bool
 		if size, complete = anchors[n.Alias]; !complete {
 			return size, f.position(n.Line).Errorf("the alias *%s is inside its own anchor", n.Value)
 		}
-		if *f.aliasBytes += size.bytes; *f.aliasBytes > MaxAliasBytes {
+		f.size.AliasBytes += size.bytes
+		if f.size.AliasBytes > MaxAliasBytes {
 			return size, f.position(n.Line).Errorf("aliases expand too far: the limit is %d MiB", MaxAliasBytes>>20)
 		}
 	}

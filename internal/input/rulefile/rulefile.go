@@ -68,6 +68,13 @@ func IsGroup(v document.Value) bool {
 	return v.Has("name") && slices.ContainsFunc(v.Get("rules").Items(), hasExpr)
 }
 
+// Is reports whether v is a rule file, if only one that waits for its first rule.
+func Is(v document.Value) bool {
+	groups := v.Get("groups")
+	isEmpty := v.Has("groups") && len(v.Children()) == 1 && len(groups.Children()) == 0 && !groups.IsScalar()
+	return isEmpty || IsGroups(groups)
+}
+
 // IsGroups reports whether v, the value of a key "groups", is one of rules.
 func IsGroups(v document.Value) bool {
 	return slices.ContainsFunc(v.Items(), func(g document.Value) bool { return g.Has("rules") })
