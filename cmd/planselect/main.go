@@ -14,7 +14,7 @@ import (
 
 	"github.com/alecthomas/kong"
 
-	"github.com/planselect/planselect/internal/solve/rungraph"
+	"github.com/planselect/planselect/milp"
 	"github.com/planselect/planselect/selection"
 )
 
@@ -74,7 +74,7 @@ func exitCode(err error) int {
 		return exitInfeasible
 	}
 	// size and export solve nothing, but can meet a query that has no plan at all.
-	if _, ok := errors.AsType[*rungraph.UnanswerableError](err); ok {
+	if _, ok := errors.AsType[*milp.UnanswerableError](err); ok {
 		return exitInfeasible
 	}
 	if errors.Is(err, errNotProved) {
