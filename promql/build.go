@@ -85,7 +85,7 @@ func (p *planner) readQueries() (*Problem, error) {
 		schedule := p.schedule(q.Schedule)
 		root, err := p.lowerQuery(q.Expr, schedule)
 		if err != nil {
-			problem.Skipped = append(problem.Skipped, Skipped{Query: i, Source: q.Source, Reason: err.Error()})
+			problem.Skipped = append(problem.Skipped, Skipped{Query: i, Name: q.Name, Expr: q.Expr, Source: q.Source, Reason: err.Error()})
 			continue
 		}
 		problem.Queries = append(problem.Queries, i)

@@ -21,13 +21,20 @@ func (p *Problem) Payload(id memo.CandidateID) Payload {
 	return payload
 }
 
-// Skipped is a query whose expression does not parse or is past a limit.
+// Skipped is a query, or a whole file of them, that is left out.
 type Skipped struct {
-	// Query indexes [Workload.Queries].
-	Query  int
-	Source string
-	Reason string
+	// Name and Expr are empty where they are not known.
+	Name string `json:"name,omitempty"`
+	Expr string `json:"expr,omitempty"`
+	// Source is a path, with ":line" where there is one.
+	Source string `json:"source"`
+	Reason string `json:"reason"`
+	// Query indexes [Workload.Queries], for an entry of [Problem.Skipped].
+	Query int `json:"-"`
 }
+
+// String returns "source: reason".
+func (s Skipped) String() string { return s.Source + ": " + s.Reason }
 
 // Baseline is the cost per second of answering each query alone, exactly and
 // from raw data.

@@ -115,8 +115,15 @@ type Query struct {
 	Source string
 	Kind   QueryKind
 	Expr   string
+	// Alert is set for an alerting rule.
+	Alert bool
 	// Record is the metric that a recording rule writes.
-	Record   string
+	Record string
+	// Labels are those that a recording rule sets on every series it writes.
+	Labels map[string]string
+	// Group names the rule group or the dashboard that the query belongs to. It
+	// must tell groups of one name in different files apart.
+	Group    string
 	Schedule Schedule
 	// Accuracy is exact if Epsilon is 0. Otherwise a Metric left zero follows
 	// the outermost operator that has a sketch: rank error for a quantile,
@@ -135,15 +142,19 @@ const (
 	PlainQuery QueryKind = iota
 	RuleQuery
 	PanelQuery
+	// LoggedQuery comes from Prometheus's query log.
+	LoggedQuery
 )
 
-// String returns "query", "rule" or "panel".
+// String returns "query", "rule", "panel" or "logged".
 func (k QueryKind) String() string {
 	switch k {
 	case RuleQuery:
 		return "rule"
 	case PanelQuery:
 		return "panel"
+	case LoggedQuery:
+		return "logged"
 	default:
 		return "query"
 	}
