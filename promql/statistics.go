@@ -2,163 +2,142 @@ package promql
 
 import (
 	"cmp"
+	"errors"
+	"fmt"
 	"maps"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
-
-	"github.com/prometheus/prometheus/promql/parser"
-
-	"github.com/planselect/planselect/internal/prom/cardinality"
 )
 
-// shape is what is known or estimated of a metric or a node's value.
-type shape struct {
-	cardinality.Set
-	// samples is the number in each series, and interval the time between two.
-	samples  float64
-	interval time.Duration
-	// signed and histograms are set if a value may be negative, or a native histogram.
-	signed, histograms bool
+// Metric holds the statistics of one metric. A zero value means that the figure
+// is not known. For a recorded name, what is left out follows from the rules
+// that record it.
+type Metric struct {
+	// Series counts the series that are present at one moment.
+	Series int
+	// Absent is set if the server has no series of the metric. Series is then 0.
+	Absent bool
+	// Partial is set if a server answered for only some of its data, or not at
+	// all. The counts are then lower bounds, and nothing here shows that a
+	// rewrite is safe.
+	Partial bool
+	// SampleInterval is the time between two samples of the densest series, and
+	// SparsestInterval that of the sparsest. Only the latter says that a window
+	// holds samples of every series.
+	SampleInterval   time.Duration
+	SparsestInterval time.Duration
+	// NonNegative allows the sketches that need it.
+	NonNegative bool
+	// NativeHistograms is set if any sample can be a native histogram. No state
+	// summarizes such a metric, and no sum of it is staged.
+	NativeHistograms bool
+	// Buckets is the number of buckets in such a sample.
+	Buckets int
+	// Labels counts the distinct values of each label.
+	Labels map[string]int
+	// Selections holds what was counted of parts of the metric, and over time.
+	Selections []Selection
+	// History is how far back every rule that records this name has samples,
+	// with no gap.
+	History time.Duration
+	Writers Writers
+	Blocks  Blocks
 }
 
-// statistics holds the shapes of metrics and nodes.
-type statistics struct {
-	metrics map[string]shape
-	shapes  map[*node]shape
-	// recorders lists the rules that write each metric not yet estimated.
-	recorders map[string][]query
-	// depth counts the recorded metrics whose estimates are under way.
-	depth int
-	// native holds the metrics that some query reads as native histograms.
-	native  map[string]bool
-	assumed map[Assumption]bool
+// Writers says what writes a recorded name.
+type Writers uint8
+
+const (
+	// UnknownWriters means that nobody has looked.
+	UnknownWriters Writers = iota
+	// OwnRulesOnly means that every series is one that the workload's rules
+	// record, with no label added.
+	OwnRulesOnly
+	// OtherWriters means that some series are not: they are scraped, federated,
+	// recorded by other rules or relabelled by the ruler.
+	OtherWriters
+)
+
+// Selection is what a selector matches in one window of time. Unlike an estimate
+// from [Metric.Labels], it sees skew (some label values have more series than
+// others) and churn (series come and go). Its counts are all known: 0 means none.
+type Selection struct {
+	// Matchers leaves out the metric's name, and is empty for the whole metric.
+	Matchers Selector
+	// Window is the range of the selector, and 0 for an instant selector.
+	Window time.Duration
+	// Series counts the series that have a sample in the window.
+	Series int
+	// Samples counts their samples. With no window it equals Series.
+	Samples int
+	// Groups holds the outputs of some aggregations of those series.
+	Groups []GroupCount
 }
 
-func newStatistics() statistics {
-	return statistics{
-		metrics: map[string]shape{}, shapes: map[*node]shape{}, recorders: map[string][]query{},
-		native: map[string]bool{}, assumed: map[Assumption]bool{},
-	}
+// GroupCount is the number of series that an aggregation gives.
+type GroupCount struct {
+	Grouping Grouping
+	Series   int
 }
 
-// findHistograms notes the metrics that a histogram function reads, unless a
-// name or a grouping by le shows them to be classic buckets.
-func (s *statistics) findHistograms(expr parser.Node, under bool) {
-	switch e := expr.(type) {
-	case *parser.Call:
-		under = under || strings.HasPrefix(e.Func.Name, "histogram_")
-	case *parser.AggregateExpr:
-		under = under && (e.Without || !slices.Contains(e.Grouping, "le"))
-	case *parser.VectorSelector:
-		if name := metricName(e.LabelMatchers); under && !strings.Contains(name, "_bucket") {
-			s.native[name] = true
+// Blocks describes the pieces that a scan of a metric reads and merges. The
+// zero value is a local scan.
+type Blocks struct {
+	// Count is a number of equal blocks. With Sizes it must be 0 or their number.
+	Count int
+	// Sizes holds each block's bytes.
+	Sizes []int64
+}
+
+func (m Metric) validate() error {
+	for _, label := range slices.Sorted(maps.Keys(m.Labels)) {
+		if m.Labels[label] < 1 {
+			return fmt.Errorf("label %q has %d values, but must have at least 1", label, m.Labels[label])
 		}
 	}
-	for child := range parser.ChildrenIter(expr) {
-		s.findHistograms(child, under)
-	}
-}
-
-// metricName returns the metric's name or, failing that, the matchers on it.
-func metricName(s Selector) string {
-	if name := s.name(); name != "" {
-		return name
-	}
-	return s.metric().String()
-}
-
-// estimateRecorded estimates each recorded metric from its rules. It goes by
-// name, so that where rules form a cycle their order does not matter.
-func (p *planner) estimateRecorded() {
-	for _, q := range p.queries {
-		if q.Record != "" {
-			p.recorders[q.Record] = append(p.recorders[q.Record], q)
+	for i, s := range m.Selections {
+		if err := s.validate(); err != nil {
+			return fmt.Errorf("selection %d: %w", i+1, err)
 		}
 	}
-	for _, name := range slices.Sorted(maps.Keys(p.recorders)) {
-		p.metric(name)
+	switch {
+	case m.Absent && m.Series > 0:
+		return fmt.Errorf("it is absent, but has %d series", m.Series)
+	case m.Writers > OtherWriters:
+		return fmt.Errorf("no such kind of writers: %d", m.Writers)
 	}
-	// Shapes inside a cycle were estimated from defaults.
-	clear(p.shapes)
+	return cmp.Or(
+		m.Blocks.validate(),
+		checkStatistics(m.Series, m.SampleInterval),
+		checkMilliseconds("the sparsest interval", m.SparsestInterval),
+		checkNumber("the number of buckets", float64(m.Buckets), maxSeries),
+		checkDuration("the history", m.History))
 }
 
-// maxRuleDepth is how far a chain of rules that read each other is followed.
-const maxRuleDepth = 100
+// maxWindowSamples bounds the samples of a [Selection].
+const maxWindowSamples = 1e15
 
-func (p *planner) metric(name string) shape {
-	if s, ok := p.metrics[name]; ok {
-		return s
+func (s Selection) validate() error {
+	if slices.Contains(s.Matchers, nil) {
+		return errors.New("a matcher is nil")
 	}
-	s := shape{Set: cardinality.Set{Series: float64(p.Defaults.Series)}, interval: p.Defaults.SampleInterval, signed: true}
-	declared, rules := p.Metrics[name], p.recorders[name]
-	if len(rules) > 0 && p.depth < maxRuleDepth {
-		// A rule that reads what it records finds the defaults.
-		p.metrics[name] = s
-		p.depth++
-		s = p.recorded(rules)
-		p.depth--
-	} else {
-		p.assumeDefaults(name, declared)
-	}
-	s.Series, s.interval = cmp.Or(float64(declared.Series), s.Series), cmp.Or(declared.SampleInterval, s.interval)
-	s.signed = s.signed && !declared.NonNegative
-	s.histograms = s.histograms || declared.NativeHistograms || p.native[name]
-	if len(declared.Labels) > 0 {
-		s.Labels = map[string]float64{}
-		for label, values := range declared.Labels {
-			s.Labels[label] = float64(values)
+	for _, g := range s.Groups {
+		if err := checkNumber("the number of groups "+g.Grouping.String(), float64(g.Series), maxSeries); err != nil {
+			return err
 		}
 	}
-	p.metrics[name] = s
-	return s
+	return cmp.Or(
+		checkMilliseconds("the window", s.Window),
+		checkNumber("the number of series", float64(s.Series), maxSeries),
+		checkNumber("the number of samples", float64(s.Samples), maxWindowSamples))
 }
 
-// recorded returns the shape of what some rules write together.
-func (p *planner) recorded(rules []query) shape {
-	slices.SortFunc(rules, func(a, b query) int { return compareOperands(operand{node: a.root}, operand{node: b.root}) })
-	total := shape{Set: cardinality.Set{Labels: map[string]float64{}}, interval: maxReach}
-	for _, q := range rules {
-		s := p.shape(q.root)
-		total.Series = min(total.Series+s.Series, maxSeries)
-		total.interval = min(total.interval, q.schedule.Interval)
-		total.signed, total.histograms = total.signed || s.signed, total.histograms || s.histograms
-		for label, values := range s.Labels {
-			total.Labels[label] = max(total.Labels[label], values)
-		}
+func (b Blocks) validate() error {
+	if b.Count != 0 && len(b.Sizes) > 0 && b.Count != len(b.Sizes) {
+		return fmt.Errorf("%d blocks are counted, but %d have a size", b.Count, len(b.Sizes))
 	}
-	return total
-}
-
-func (p *planner) assumeDefaults(name string, declared Metric) {
-	if declared.Series == 0 {
-		p.assume(AssumedSeries, name, strconv.Itoa(p.Defaults.Series))
+	if i := slices.IndexFunc(b.Sizes, func(size int64) bool { return size < 0 }); i >= 0 {
+		return fmt.Errorf("block %d has a negative size", i+1)
 	}
-	if declared.SampleInterval == 0 {
-		p.assume(AssumedSampleInterval, name, duration(p.Defaults.SampleInterval))
-	}
-	if len(declared.Labels) == 0 {
-		p.assume(AssumedLabels, name, strconv.Itoa(DefaultGroups))
-	}
+	return checkNumber("the number of blocks", float64(b.count()), maxBlocks)
 }
-
-func (s *statistics) assume(statistic Statistic, subject, value string) {
-	s.assumed[Assumption{Statistic: statistic, Subject: subject, Value: value}] = true
-}
-
-func (s *statistics) assumptions() []Assumption {
-	return slices.SortedFunc(maps.Keys(s.assumed), func(a, b Assumption) int {
-		return cmp.Or(cmp.Compare(a.Statistic, b.Statistic), cmp.Compare(a.Subject, b.Subject))
-	})
-}
-
-// selection returns the shape of the series that a selector matches.
-func (p *planner) selection(selector Selector) shape {
-	s := p.metric(metricName(selector))
-	s.Set = s.Select(selector)
-	return s
-}
-
-// samplesIn returns how many samples a series has in that much time.
-func (s shape) samplesIn(d time.Duration) float64 { return float64(d) / float64(s.interval) }

@@ -77,22 +77,6 @@ func (d Deployment) validate() error {
 		checkDuration("the latency of a hop", d.FanOut.HopLatency))
 }
 
-func (m Metric) validate() error {
-	for _, label := range slices.Sorted(maps.Keys(m.Labels)) {
-		if m.Labels[label] < 1 {
-			return fmt.Errorf("label %q has %d values, but must have at least 1", label, m.Labels[label])
-		}
-	}
-	b := m.Blocks
-	if b.Count != 0 && len(b.Sizes) > 0 && b.Count != len(b.Sizes) {
-		return fmt.Errorf("%d blocks are counted, but %d have a size", b.Count, len(b.Sizes))
-	}
-	if i := slices.IndexFunc(b.Sizes, func(size int64) bool { return size < 0 }); i >= 0 {
-		return fmt.Errorf("block %d has a negative size", i+1)
-	}
-	return cmp.Or(checkStatistics(m.Series, m.SampleInterval), checkNumber("the number of blocks", float64(b.count()), maxBlocks))
-}
-
 func (q Query) validate() error {
 	s, a := q.Schedule, q.Accuracy
 	switch {

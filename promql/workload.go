@@ -83,30 +83,6 @@ const (
 	AllDivisors
 )
 
-// Metric holds the statistics of one metric. For a recorded name, what is left
-// out follows from the rules that record it.
-type Metric struct {
-	Series         int
-	SampleInterval time.Duration
-	// NonNegative allows the sketches that need it.
-	NonNegative bool
-	// NativeHistograms is set if any sample can be a native histogram. No state
-	// summarizes such a metric, and no sum of it is staged.
-	NativeHistograms bool
-	// Labels counts the distinct values of each label.
-	Labels map[string]int
-	Blocks Blocks
-}
-
-// Blocks describes the pieces that a scan of a metric reads and merges. The
-// zero value is a local scan.
-type Blocks struct {
-	// Count is a number of equal blocks. With Sizes it must be 0 or their number.
-	Count int
-	// Sizes holds each block's bytes.
-	Sizes []int64
-}
-
 // Query is one recurring PromQL query.
 type Query struct {
 	// Name defaults to Record, or else to the expression.

@@ -132,7 +132,7 @@ func TestANamedFileMustBeReadableEvenIfAFolderHoldsIt(t *testing.T) {
 func TestABrokenWorkloadInAFolderIsAnError(t *testing.T) {
 	for text, want := range map[string]string{
 		"version: 1\nmetrics: {}\ndflts: {}":        `w.yaml:3: unknown key "dflts"`,
-		"version: 2\nqueries: [{expr: up}]\nnew: 1": `w.yaml:1: version is "2"`,
+		"version: 9\nqueries: [{expr: up}]\nnew: 1": `w.yaml:1: version is "9"`,
 	} {
 		tree{"a.yaml": rule("A"), "w.yaml": text}.enter(t)
 		_, err := Load(t.Context(), []string{"."}, nil)

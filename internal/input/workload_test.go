@@ -91,7 +91,7 @@ func TestABadWorkloadGetsItsLineAndCause(t *testing.T) {
 		assert.ErrorContains(t, err, "stdin:2: "+want)
 	}
 	_, err := loadText(t, "queries: [{expr: up}]")
-	assert.EqualError(t, err, `stdin:1: a workload file needs "version: 1"`)
+	assert.EqualError(t, err, `stdin:1: a workload file needs "version: 2"`)
 }
 
 // Otherwise the user would get the planner's error, which has no line.

@@ -18,14 +18,14 @@ import (
 func roundTrip(t *testing.T, r *Result) string {
 	var out bytes.Buffer
 	require.NoError(t, r.Write(&out))
-	in, err := input.Load(t.Context(), []string{"-"}, strings.NewReader(out.String()+"---\nversion: 1\nqueries: [{expr: up}]"))
+	in, err := input.Load(t.Context(), []string{"-"}, strings.NewReader(out.String()+"---\nversion: 2\nqueries: [{expr: up}]"))
 	require.NoError(t, err, out.String())
 	assert.Equal(t, r.Metrics, in.Workload.Metrics)
 	return out.String()
 }
 
-func TestTheVersion1SampleIsWrittenAndRead(t *testing.T) {
-	want, err := os.ReadFile("testdata/v1.yaml")
+func TestTheSampleIsWrittenAndRead(t *testing.T) {
+	want, err := os.ReadFile("testdata/statistics.yaml")
 	require.NoError(t, err)
 	assert.Equal(t, string(want), roundTrip(t, &Result{
 		Metrics: map[string]promql.Metric{

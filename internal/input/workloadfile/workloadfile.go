@@ -12,8 +12,9 @@ import (
 	"github.com/planselect/planselect/promql"
 )
 
-// Version is the version of the format.
-const Version = 1
+// Version is the newest version of the format. Version 2 added keys, and took
+// none away.
+const Version = 2
 
 // DefaultViewInterval is the time between two views of a dashboard.
 const DefaultViewInterval = 10 * time.Minute
@@ -32,6 +33,8 @@ type Settings struct {
 	Replaced []error
 
 	stated map[string]statement
+	// marked is the file whose comments were last read.
+	marked *document.File
 	// prevails reports that the file being read has no queries.
 	prevails bool
 }
@@ -50,7 +53,7 @@ func Is(v document.Value) bool {
 	if v.Has("version") && slices.ContainsFunc(v.Get("queries").Items(), func(q document.Value) bool { return q.Has("expr") }) {
 		return true
 	}
-	version, err := number(0, 1e9)(v.Get("version"), "version")
+	_, err := count(1, Version)(v.Get("version"), "version")
 	known := 0
 	for _, key := range topKeys[1:] {
 		if v.Has(key) {
@@ -59,7 +62,7 @@ func Is(v document.Value) bool {
 	}
 	// A misspelled key must not hide a workload, nor one common key make one.
 	others := len(v.Children()) - 1 - known
-	return err == nil && version == Version && known >= max(others, 1)
+	return err == nil && known >= max(others, 1)
 }
 
 // Resembles reports whether v has any key of a workload.
@@ -74,13 +77,17 @@ func (s *Settings) Read(v document.Value) ([]Query, error) {
 	if !v.Get("version").Exists() {
 		return nil, cmp.Or(checkKeys(v, "", topKeys), v.Errorf("a workload file needs \"version: %d\"", Version))
 	}
-	if _, err := number(Version, Version)(v.Get("version"), "version"); err != nil {
-		return nil, v.Get("version").Want("version", "1, the only one that this program reads")
+	version, err := count(1, Version)(v.Get("version"), "version")
+	if err != nil {
+		return nil, v.Get("version").Want("version", "1 or 2, the ones that this program reads")
+	}
+	if version == 1 {
+		s.readVersion1Marks(v.File)
 	}
 	s.prevails = len(v.Get("queries").Items()) == 0
 	var queries []Query
 	var overrides []Override
-	err := readMapping(v, "", keys{
+	err = readMapping(v, "", keys{
 		"version":    func(document.Value, string) error { return nil },
 		"defaults":   s.readDefaults,
 		"deployment": s.readDeployment,

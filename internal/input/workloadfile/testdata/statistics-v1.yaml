@@ -1,12 +1,9 @@
 # Statistics from "planselect stats". Pass this file beside the rules and dashboards.
 version: 1
 metrics:
-  checkout_seconds:
-    series: 8
-    native_histograms: true
   orders_total:
     series: 1200
     sample_interval: 30s
-    labels: {job: 3, region: 4}
+    labels: {job: 3}
 # Not found: "refunds_total"
-# Not measured in full: "checkout_seconds"
+# Not measured in full: "orders_total"
