@@ -10,9 +10,7 @@ func Producers(m *memo.Memo, consumer memo.CandidateID, input int) []memo.Candid
 	in := &c.Inputs[input]
 	var producers []memo.CandidateID
 	for _, id := range m.Members(in.Group) {
-		p := m.Candidate(id)
-		keeps := in.Keep == 0 || p.Placement.Materialization == memo.Kept
-		if id != consumer && keeps && compatible(c.Placement, p.Placement) && p.Properties.Satisfies(in.Require) {
+		if p := m.Candidate(id); id != consumer && in.Accepts(p) && compatible(c, p.Placement) {
 			producers = append(producers, id)
 		}
 	}
@@ -22,19 +20,21 @@ func Producers(m *memo.Memo, consumer memo.CandidateID, input int) []memo.Candid
 // Answers returns the candidates that may give a query's result.
 func Answers(m *memo.Memo, query memo.QueryID) []memo.CandidateID {
 	q := m.Query(query)
+	root := memo.Input{Group: q.Root, Require: q.Require}
 	var answers []memo.CandidateID
 	for _, id := range m.Members(q.Root) {
-		if c := m.Candidate(id); c.Placement.Timing == memo.QueryTime && c.Properties.Satisfies(q.Require) {
+		if c := m.Candidate(id); c.Placement.Timing == memo.QueryTime && root.Accepts(c) {
 			answers = append(answers, id)
 		}
 	}
 	return answers
 }
 
-func compatible(consumer, producer memo.Placement) bool {
+func compatible(c *memo.Candidate, producer memo.Placement) bool {
+	consumer := c.Placement
 	if producer.Timing == memo.QueryTime {
-		outsideSchedule := consumer.Materialization == memo.Kept && producer.Materialization == memo.Shared
-		return consumer.Timing == memo.QueryTime && !outsideSchedule
+		unscheduled := consumer.Materialization == memo.Kept && c.Storage.Refresh == 0
+		return consumer.Timing == memo.QueryTime && !(unscheduled && producer.Materialization == memo.Shared)
 	}
 	return producer.Materialization == memo.Kept ||
 		consumer.Timing == memo.IngestionTime && consumer.Pipeline == producer.Pipeline

@@ -103,7 +103,7 @@ func TestEachRunPaysItsContextsRate(t *testing.T) {
 	}, got.Runs)
 	require.InDelta(t, 27, got.Total, 1e-12)
 	require.InDelta(t, 600, got.HeldBytes, 0)
-	outcome := costs.QueryOutcome{Latency: 7 * time.Millisecond, Accuracy: within(0.01)}
+	outcome := costs.QueryOutcome{Cost: 6 + 15.0/2, Latency: 7 * time.Millisecond, Accuracy: within(0.01)}
 	require.Equal(t, []costs.QueryOutcome{outcome, outcome}, got.Queries)
 }
 

@@ -10,8 +10,8 @@ import (
 )
 
 // checkRequirements checks accuracy, latency and reader constraints on a plan
-// whose structure is valid.
-func checkRequirements(m *memo.Memo, plan memo.Plan) ([]QueryOutcome, error) {
+// whose structure is valid. It also returns the queries that depend on each run.
+func checkRequirements(m *memo.Memo, plan memo.Plan) ([]QueryOutcome, [][]memo.QueryID, error) {
 	approximations := countApproximations(m, plan)
 	readers := make([][]memo.QueryID, len(plan.Runs))
 	outcomes := make([]QueryOutcome, len(plan.Roots))
@@ -19,11 +19,11 @@ func checkRequirements(m *memo.Memo, plan memo.Plan) ([]QueryOutcome, error) {
 		id := memo.QueryID(i)
 		q, runs := m.Query(id), dependencies(plan, id, readers)
 		if err := checkAccuracy(m, plan, q.Accuracy, runs, approximations, approximations[root]); err != nil {
-			return nil, fmt.Errorf("query %q: %w", q.Name, err)
+			return nil, nil, fmt.Errorf("query %q: %w", q.Name, err)
 		}
 		outcome := QueryOutcome{Latency: latency(m, plan, runs)}
-		if q.MaxLatency > 0 && outcome.Latency > q.MaxLatency {
-			return nil, fmt.Errorf("query %q: takes %v, over its max latency of %v", q.Name, outcome.Latency, q.MaxLatency)
+		if bound, ok := q.LatencyBound(); ok && outcome.Latency > bound {
+			return nil, nil, fmt.Errorf("query %q: takes %v, over its max latency of %v", q.Name, outcome.Latency, bound)
 		}
 		if approximations[root] > 0 {
 			outcome.Accuracy = achieved(m, plan, q.Accuracy, runs, approximations[root])
@@ -32,10 +32,10 @@ func checkRequirements(m *memo.Memo, plan memo.Plan) ([]QueryOutcome, error) {
 	}
 	for id, run := range plan.Runs {
 		if err := checkReaders(m, m.Candidate(run.Candidate).Readers, readers[id]); err != nil {
-			return nil, fmt.Errorf("%s: %w", describe(m, plan, memo.RunID(id)), err)
+			return nil, nil, fmt.Errorf("%s: %w", describe(m, plan, memo.RunID(id)), err)
 		}
 	}
-	return outcomes, nil
+	return outcomes, readers, nil
 }
 
 // dependencies returns the runs under query q, root first and every reader
@@ -66,18 +66,18 @@ func countApproximations(m *memo.Memo, plan memo.Plan) []int {
 	for id, run := range plan.Runs {
 		counts[id] = min(len(m.Candidate(run.Candidate).Guarantees), 1)
 		for _, producer := range run.Inputs {
-			counts[id] = min(counts[id]+counts[producer], memo.MaxShares+1)
+			counts[id] = min(counts[id]+counts[producer], memo.MaxApproximations+1)
 		}
 	}
 	return counts
 }
 
-func checkAccuracy(m *memo.Memo, plan memo.Plan, target memo.Accuracy, runs []memo.RunID, counts []int, shares int) error {
+func checkAccuracy(m *memo.Memo, plan memo.Plan, target memo.Accuracy, runs []memo.RunID, counts []int, approximations int) error {
 	for _, id := range runs {
 		c := m.Candidate(plan.Runs[id].Candidate)
-		if parts := target.Parts(c.Guarantees); len(c.Guarantees) > 0 && parts < shares {
+		if capacity := target.Capacity(c.Guarantees); len(c.Guarantees) > 0 && capacity < approximations {
 			return fmt.Errorf("%s is not accurate enough: the target (%v) covers it %d times, and is split in %d",
-				describe(m, plan, id), target.Metric, parts, shares)
+				describe(m, plan, id), target.Metric, capacity, approximations)
 		}
 	}
 	for _, id := range runs {
@@ -91,8 +91,8 @@ func checkAccuracy(m *memo.Memo, plan memo.Plan, target memo.Accuracy, runs []me
 	return nil
 }
 
-// achieved composes the guarantees that fit the target's shares, once per path.
-func achieved(m *memo.Memo, plan memo.Plan, target memo.Accuracy, runs []memo.RunID, shares int) memo.Accuracy {
+// achieved composes the guarantees that fit an even division of the target, once per path.
+func achieved(m *memo.Memo, plan memo.Plan, target memo.Accuracy, runs []memo.RunID, approximations int) memo.Accuracy {
 	total := memo.Accuracy{Metric: target.Metric}
 	paths := map[memo.RunID]float64{runs[0]: 1}
 	for _, id := range runs {
@@ -102,7 +102,7 @@ func achieved(m *memo.Memo, plan memo.Plan, target memo.Accuracy, runs []memo.Ru
 		guarantees := m.Candidate(plan.Runs[id].Candidate).Guarantees
 		best := memo.Accuracy{Epsilon: math.Inf(1)}
 		for i, g := range guarantees {
-			if g.Epsilon < best.Epsilon && target.Parts(guarantees[i:i+1]) >= shares {
+			if g.Epsilon < best.Epsilon && target.Capacity(guarantees[i:i+1]) >= approximations {
 				best = g
 			}
 		}
@@ -121,18 +121,25 @@ func achieved(m *memo.Memo, plan memo.Plan, target memo.Accuracy, runs []memo.Ru
 	return total
 }
 
+// latency sums the runs and edges that a query waits for.
 func latency(m *memo.Memo, plan memo.Plan, runs []memo.RunID) time.Duration {
 	var total time.Duration
-	add := func(d time.Duration) { total += min(d, math.MaxInt64-total) }
+	add := func(d time.Duration, times float64) {
+		if times > 1 {
+			d = time.Duration(min(math.Round(float64(d)*times), 2*float64(memo.MaxDuration)))
+		}
+		total += min(d, math.MaxInt64-total)
+	}
 	for _, id := range runs {
-		c := m.Candidate(plan.Runs[id].Candidate)
-		if c.Placement.Timing != memo.QueryTime {
+		run := plan.Runs[id]
+		if run.Context.Kind == memo.IngestionContext || run.Context.Refresh {
 			continue
 		}
-		add(c.Latency)
-		for i, producer := range plan.Runs[id].Inputs {
+		c, times := m.Candidate(run.Candidate), max(run.Context.Loop.Times, 1)
+		add(c.Latency, times)
+		for i, producer := range run.Inputs {
 			_, transfer := c.Inputs[i].Read(m.Candidate(plan.Runs[producer].Candidate))
-			add(transfer)
+			add(transfer, times*max(c.Inputs[i].Times, 1))
 		}
 	}
 	return total
@@ -148,7 +155,7 @@ func checkReaders(m *memo.Memo, allowed memo.Readers, readers []memo.QueryID) er
 		return fmt.Errorf("has %d readers, and needs at least %d", len(readers), allowed.AtLeast)
 	}
 	for _, q := range readers {
-		if len(allowed.Only) > 0 && !has(allowed.Only, q) {
+		if allowed.Only != nil && !has(allowed.Only, q) {
 			return fmt.Errorf("query %q may not read it", m.Query(q).Name)
 		}
 	}

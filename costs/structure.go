@@ -3,6 +3,7 @@ package costs
 import (
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/planselect/planselect/memo"
 )
@@ -11,6 +12,9 @@ import (
 func checkStructure(m *memo.Memo, plan memo.Plan) error {
 	if len(plan.Roots) != m.NumQueries() {
 		return fmt.Errorf("it answers %d queries of %d", len(plan.Roots), m.NumQueries())
+	}
+	if err := checkLabels(m, plan); err != nil {
+		return fmt.Errorf("it is a plan of another memo, and was not carried over: %w", err)
 	}
 	type identity struct {
 		context   memo.Context
@@ -48,6 +52,23 @@ func checkStructure(m *memo.Memo, plan memo.Plan) error {
 	return nil
 }
 
+// checkLabels checks that a labelled plan's IDs mean in m what they meant where
+// it was made.
+func checkLabels(m *memo.Memo, plan memo.Plan) error {
+	for id, run := range plan.Runs {
+		known := run.Candidate >= 0 && int(run.Candidate) < m.NumCandidates()
+		if run.Key != "" && !(known && m.Key(run.Candidate) == run.Key) {
+			return fmt.Errorf("run %d is of %q, which is not candidate %d here", id, run.Key, run.Candidate)
+		}
+	}
+	for q, name := range plan.Queries {
+		if q >= m.NumQueries() || m.Query(memo.QueryID(q)).Name != name {
+			return fmt.Errorf("%q is not query %d here", name, q)
+		}
+	}
+	return nil
+}
+
 func checkInputs(m *memo.Memo, earlier []memo.Run, run memo.Run) error {
 	c := m.Candidate(run.Candidate)
 	if len(run.Inputs) != len(c.Inputs) {
@@ -60,11 +81,29 @@ func checkInputs(m *memo.Memo, earlier []memo.Run, run memo.Run) error {
 		if earlier[id].Candidate == run.Candidate {
 			return fmt.Errorf("input %d: a candidate cannot supply itself", i)
 		}
-		if err := checkRead(m, run.Context, &c.Inputs[i], earlier[id]); err != nil {
+		reader, err := loopContext(run, i, c.Inputs[i].Times)
+		if err == nil {
+			err = checkRead(m, reader, &c.Inputs[i], earlier[id])
+		}
+		if err != nil {
 			return fmt.Errorf("input %d: %w", i, err)
 		}
 	}
 	return nil
+}
+
+// loopContext returns the context from which a run reads an input.
+func loopContext(run memo.Run, input int, times float64) (memo.Context, error) {
+	context := run.Context
+	if times == 0 {
+		return context, nil
+	}
+	if strings.Contains(context.Loop.Path, fmt.Sprintf("/%d.", run.Candidate)) {
+		return context, errors.New("a candidate cannot run inside its own loop")
+	}
+	context.Loop.Path += fmt.Sprintf("/%d.%d", run.Candidate, input)
+	context.Loop.Times = times * max(context.Loop.Times, 1)
+	return context, nil
 }
 
 func checkRoot(m *memo.Memo, plan memo.Plan, id memo.QueryID) error {
@@ -75,7 +114,7 @@ func checkRoot(m *memo.Memo, plan memo.Plan, id memo.QueryID) error {
 	if m.Candidate(plan.Runs[root].Candidate).Placement.Timing != memo.QueryTime {
 		return errors.New("its result is not a query-time candidate")
 	}
-	context := memo.Context{Kind: memo.QueryContext, Query: id, Schedule: q.Schedule}
+	context := memo.Context{Kind: memo.QueryContext, Query: id, Schedule: q.Schedule, Weight: q.Weight}
 	return checkRead(m, context, &memo.Input{Group: q.Root, Require: q.Require}, plan.Runs[root])
 }
 
@@ -91,7 +130,7 @@ func checkRead(m *memo.Memo, reader memo.Context, in *memo.Input, producer memo.
 	case !reader.Schedule.Aligned(p.Alignment):
 		return fmt.Errorf("%q is aligned to %v, and its reader's schedule is not", p.Op, p.Alignment)
 	}
-	want, err := producerContext(reader, producer.Candidate, p.Placement)
+	want, err := producerContext(reader, producer.Candidate, p)
 	if err != nil {
 		return fmt.Errorf("%q: %w", p.Op, err)
 	}
@@ -102,7 +141,8 @@ func checkRead(m *memo.Memo, reader memo.Context, in *memo.Input, producer memo.
 }
 
 // producerContext returns the one context in which reader can read a candidate.
-func producerContext(reader memo.Context, id memo.CandidateID, p memo.Placement) (memo.Context, error) {
+func producerContext(reader memo.Context, id memo.CandidateID, c *memo.Candidate) (memo.Context, error) {
+	p := c.Placement
 	if p.Timing == memo.IngestionTime {
 		pipeline := memo.Context{Kind: memo.IngestionContext, Pipeline: p.Pipeline}
 		if p.Materialization != memo.Kept && reader != pipeline {
@@ -113,14 +153,20 @@ func producerContext(reader memo.Context, id memo.CandidateID, p memo.Placement)
 	switch {
 	case reader.Kind == memo.IngestionContext:
 		return reader, errors.New("ingestion cannot read a query-time result")
+	case p.Materialization == memo.Kept && c.Storage.Refresh > 0:
+		return memo.Context{Kind: memo.KeptContext, Candidate: id, Refresh: true, Schedule: memo.Schedule{Interval: c.Storage.Refresh}}, nil
 	case p.Materialization == memo.Kept:
 		return memo.Context{Kind: memo.KeptContext, Candidate: id}, nil
 	case p.Materialization == memo.Unmaterialized:
 		return reader, nil
-	case reader.Kind == memo.KeptContext:
-		return reader, errors.New("a kept context is in no schedule group, so it cannot read a shared result")
+	case reader.Kind == memo.KeptContext && !reader.Refresh:
+		return reader, errors.New("a kept context is in no schedule group unless it is refreshed, so it cannot read a shared result")
 	}
-	return memo.Context{Kind: memo.SharedContext, Candidate: id, Schedule: reader.Schedule}, nil
+	shared := memo.Context{Kind: memo.SharedContext, Candidate: id, Schedule: reader.Schedule, Refresh: reader.Refresh}
+	if reader.Weight > 0 {
+		shared.Query, shared.Weight = reader.Query, reader.Weight
+	}
+	return shared, nil
 }
 
 func describe(m *memo.Memo, plan memo.Plan, id memo.RunID) string {

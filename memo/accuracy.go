@@ -30,26 +30,26 @@ type Accuracy struct {
 	Delta   float64
 }
 
-// MaxShares is the most approximate runs that one query can depend on.
-const MaxShares = 1 << 20
+// MaxApproximations is the most approximate runs that one query can depend on.
+const MaxApproximations = 1 << 20
 
-// shareSlack lets a guarantee computed as a share fit it despite rounding.
-const shareSlack = 1 + 1e-12
+// divisionSlack lets a guarantee that came from Divide fit despite rounding.
+const divisionSlack = 1 + 1e-12
 
-// Share returns an n-th of the target: what each of n approximate runs may
+// Divide returns an n-th of the target: what each of n approximate runs may
 // spend so that their errors together stay within it.
-func (a Accuracy) Share(n int) Accuracy {
-	share := Accuracy{Metric: a.Metric, Epsilon: a.Epsilon / float64(n), Delta: a.Delta / float64(n)}
+func (a Accuracy) Divide(n int) Accuracy {
+	each := Accuracy{Metric: a.Metric, Epsilon: a.Epsilon / float64(n), Delta: a.Delta / float64(n)}
 	if a.Metric == RelativeError {
 		// 1 − (1+ε)^(−1/n), which also holds for a run that is a divisor.
-		share.Epsilon = -math.Expm1(-math.Log1p(a.Epsilon) / float64(n))
+		each.Epsilon = -math.Expm1(-math.Log1p(a.Epsilon) / float64(n))
 	}
-	return share
+	return each
 }
 
-// Parts returns the largest n, up to [MaxShares], for which one of the
+// Capacity returns the largest n, up to [MaxApproximations], for which one of the
 // guarantees fits an n-th of the target. It is 0 if none fits the whole.
-func (a Accuracy) Parts(guarantees []Accuracy) int {
+func (a Accuracy) Capacity(guarantees []Accuracy) int {
 	best := 0.0
 	for _, g := range guarantees {
 		if a.Metric == Exact || g.Metric != a.Metric {
@@ -66,9 +66,9 @@ func (a Accuracy) Parts(guarantees []Accuracy) int {
 
 func timesWithin(spent, budget float64) float64 {
 	if spent <= 0 {
-		return MaxShares
+		return MaxApproximations
 	}
-	return min(budget/spent*shareSlack, MaxShares)
+	return min(budget/spent*divisionSlack, MaxApproximations)
 }
 
 func enumName[T ~uint8](v T, names ...string) string {
@@ -77,3 +77,12 @@ func enumName[T ~uint8](v T, names ...string) string {
 	}
 	return "unknown(" + strconv.Itoa(int(v)) + ")"
 }
+
+// MaxShares is the former name of [MaxApproximations].
+const MaxShares = MaxApproximations
+
+// Share is the former name of [Accuracy.Divide].
+func (a Accuracy) Share(n int) Accuracy { return a.Divide(n) }
+
+// Parts is the former name of [Accuracy.Capacity].
+func (a Accuracy) Parts(guarantees []Accuracy) int { return a.Capacity(guarantees) }

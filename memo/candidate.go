@@ -10,7 +10,8 @@ type CandidateID int32
 
 // Candidate is one way to compute a group. Its identity is the group, the
 // expression (Op, and each input's group, requirement and keep), the
-// properties and the placement.
+// properties, the placement and the interval of a refresh. [Memo.Key] spells it
+// out. All else is a figure, which may change from one memo to the next.
 type Candidate struct {
 	Group GroupID
 	// Op names the operator with its arguments, as in "limit 5".
@@ -22,9 +23,12 @@ type Candidate struct {
 	// scheduled context that reads the candidate.
 	Alignment time.Duration
 
-	// Cost is paid per execution. Kept and ingestion contexts execute at
-	// rate 1, so there it is the cost of one second of data.
+	// Cost is paid per execution. Ingestion, and a kept context that is not
+	// refreshed, execute at rate 1, so there it is the cost of one second of data.
 	Cost float64
+	// Setup is paid once by a plan that has any run of the candidate. It adds to
+	// a cost per second, so spread it over the time that the plan should last.
+	Setup float64
 	// Latency counts towards a query's bound if the candidate runs at query time.
 	Latency time.Duration
 	// Bytes is the size of the output, by which edges are priced.
@@ -41,16 +45,27 @@ type Candidate struct {
 	Payload any
 }
 
-// Storage prices kept results. A kept run holds BytesPerSecond for each second
-// of the longest keep that a reader needs, and pays Price per byte and second.
+// Storage says what a kept run holds, and how it is kept up to date.
 type Storage struct {
+	// Bytes is held whenever the candidate runs: the size of a view or an index.
+	Bytes float64
+	// BytesPerSecond is held for each second of the longest keep that a reader
+	// needs, and for at least [MinKeep].
 	BytesPerSecond float64
-	Price          float64
+	// Price is paid per byte held and second.
+	Price float64
+	// Refresh, if set, computes the candidate and the work under it once in each
+	// such interval, while no query waits. It needs a query-time candidate.
+	Refresh time.Duration
 }
+
+// MinKeep is the least history that a kept run holds, even if no reader looks back.
+const MinKeep = time.Second
 
 // Readers constrains the distinct queries that depend on a run of a candidate.
 type Readers struct {
-	// Only, if not empty, lists the queries that may.
+	// Only, unless it is nil, lists the queries that may. An empty list admits
+	// none, and so forbids the candidate, whatever its placement.
 	Only []QueryID
 	// NotBoth lists pairs of which at most one may.
 	NotBoth [][2]QueryID
@@ -59,13 +74,23 @@ type Readers struct {
 }
 
 // IsZero reports whether r constrains nothing.
-func (r Readers) IsZero() bool { return len(r.Only) == 0 && len(r.NotBoth) == 0 && r.AtLeast <= 1 }
+func (r Readers) IsZero() bool { return r.Only == nil && len(r.NotBoth) == 0 && r.AtLeast <= 1 }
+
+// AdmitsNone reports whether Only is an empty list.
+func (r Readers) AdmitsNone() bool { return r.Only != nil && len(r.Only) == 0 }
 
 // Input is one operand of a candidate. Any other candidate of Group that
 // satisfies Require, in a compatible placement, may supply it.
 type Input struct {
-	Group   GroupID
-	Require Requirement
+	Group GroupID
+	// PassesTags says that the output has the tags of this input's producer, as
+	// a filter keeps an order. One input of a candidate may set it.
+	PassesTags bool
+	Require    Requirement
+	// Times, if set, is how often one execution reads the input, as a nested
+	// loop reads its inner side. The edge is paid that often, and unmaterialized
+	// work under it runs that often, for this input alone. It is at least 1.
+	Times float64
 	// Keep is how far back the input reads. If set, only a kept producer will
 	// do. The reading context adds its span.
 	Keep time.Duration
@@ -76,6 +101,13 @@ type Input struct {
 	Edge EdgePrice
 	// Overrides price particular producers. The first match applies.
 	Overrides []EdgeOverride
+}
+
+// Accepts reports whether a candidate has what the input asks for, and is not
+// forbidden. Whether its placement suits is up to the reader's context.
+func (in *Input) Accepts(producer *Candidate) bool {
+	return producer.Group == in.Group && !producer.Readers.AdmitsNone() &&
+		(in.Keep == 0 || producer.Placement.Materialization == Kept) && producer.Properties.Satisfies(in.Require)
 }
 
 // EdgePrice is what one execution pays to read a producer: a fixed part and a
@@ -93,7 +125,7 @@ type EdgeOverride struct {
 	Price EdgePrice
 }
 
-// Read returns the cost per execution and the latency of reading producer.
+// Read returns the cost and the latency of reading producer once.
 func (in *Input) Read(producer *Candidate) (cost float64, latency time.Duration) {
 	price := in.Edge
 	for i := range in.Overrides {

@@ -1,17 +1,26 @@
 package memo
 
 import (
-	"encoding/binary"
+	"cmp"
+	"hash/maphash"
 	"math"
+	"math/bits"
+	"reflect"
+	"slices"
+	"strings"
 )
 
-// canonical returns a deep copy of c with its sets in order.
-func (c Candidate) canonical() Candidate {
+// canonicalize puts c's sets in order, in lists of its own. It changes the
+// inputs in place.
+func (c *Candidate) canonicalize() {
 	c.Properties = c.Properties.canonical()
 	c.Guarantees = clone(c.Guarantees)
-	c.Readers.Only = sortedSet(c.Readers.Only)
 	c.Readers.NotBoth = clone(c.Readers.NotBoth)
-	c.Inputs = clone(c.Inputs)
+	if c.Readers.AdmitsNone() {
+		c.Readers.Only = []QueryID{}
+	} else {
+		c.Readers.Only = sortedSet(c.Readers.Only)
+	}
 	for i := range c.Inputs {
 		in := &c.Inputs[i]
 		in.Require = in.Require.canonical()
@@ -21,38 +30,90 @@ func (c Candidate) canonical() Candidate {
 			in.Overrides[j].When = in.Overrides[j].When.canonical()
 		}
 	}
-	return c
 }
 
-// appendIdentity encodes (group, e, p). Lengths precede lists and strings, so
-// that different candidates never share a key.
-func (c *Candidate) appendIdentity(key []byte) []byte {
-	key = binary.AppendVarint(key, int64(c.Group))
-	key = appendString(key, c.Op)
-	key = appendConfiguration(key, c.Properties.Numbers, c.Properties.Tags)
-	key = append(key, byte(c.Placement.Timing), byte(c.Placement.Materialization))
-	key = appendString(key, c.Placement.Pipeline)
+// compareIdentity orders the candidates of one group by all else that is in
+// their identity. compareGroups orders the groups that they read.
+func compareIdentity(a, b *Candidate, compareGroups func(a, b GroupID) int) int {
+	if order := strings.Compare(a.Op, b.Op); order != 0 {
+		return order
+	}
+	for i := range min(len(a.Inputs), len(b.Inputs)) {
+		x, y := &a.Inputs[i], &b.Inputs[i]
+		if x.Group != y.Group {
+			return compareGroups(x.Group, y.Group)
+		}
+		if order := cmp.Or(cmp.Compare(x.Keep, y.Keep), compareNumbers(x.Require.AtLeast, y.Require.AtLeast),
+			slices.Compare(x.Require.Tags, y.Require.Tags)); order != 0 {
+			return order
+		}
+	}
+	return cmp.Or(
+		cmp.Compare(len(a.Inputs), len(b.Inputs)),
+		compareNumbers(a.Properties.Numbers, b.Properties.Numbers),
+		slices.Compare(a.Properties.Tags, b.Properties.Tags),
+		cmp.Compare(a.Placement.Timing, b.Placement.Timing),
+		cmp.Compare(a.Placement.Materialization, b.Placement.Materialization),
+		strings.Compare(a.Placement.Pipeline, b.Placement.Pipeline),
+		cmp.Compare(a.Storage.Refresh, b.Storage.Refresh),
+	)
+}
+
+func compareNumbers(a, b []Number) int {
+	return slices.CompareFunc(a, b, func(x, y Number) int {
+		return cmp.Or(strings.Compare(x.Name, y.Name), cmp.Compare(x.Value, y.Value))
+	})
+}
+
+func sameIdentity(a, b *Candidate) bool {
+	return a.Group == b.Group && compareIdentity(a, b, cmp.Compare[GroupID]) == 0
+}
+
+// figures returns c without its payload, which need not be comparable.
+func (c *Candidate) figures() Candidate {
+	figures := *c
+	figures.Payload = nil
+	return figures
+}
+
+func sameFigures(a, b *Candidate) bool { return reflect.DeepEqual(a.figures(), b.figures()) }
+
+// hashSeed is random, so that no file can be made to fill one bucket. Nothing
+// but speed depends on it.
+var hashSeed = maphash.MakeSeed()
+
+type hasher uint64
+
+// add mixes a value in, by folding a 128-bit product as wyhash does.
+func (h *hasher) add(value uint64) {
+	high, low := bits.Mul64(uint64(*h)^value, 0x9e3779b97f4a7c15)
+	*h = hasher(high ^ low)
+}
+
+func (h *hasher) addProperties(numbers []Number, tags []string) {
+	for _, n := range numbers {
+		h.add(maphash.String(hashSeed, n.Name))
+		if n.Value != 0 { // -0 equals 0, in other bits
+			h.add(math.Float64bits(n.Value))
+		}
+	}
+	for _, tag := range tags {
+		h.add(maphash.String(hashSeed, tag))
+	}
+}
+
+// hashIdentity returns a hash that is not 0.
+func (c *Candidate) hashIdentity() uint32 {
+	h := hasher(maphash.String(hashSeed, c.Op))
+	h.add(uint64(c.Group)<<16 | uint64(c.Placement.Timing)<<8 | uint64(c.Placement.Materialization))
+	h.add(maphash.String(hashSeed, c.Placement.Pipeline))
+	h.add(uint64(c.Storage.Refresh))
+	h.addProperties(c.Properties.Numbers, c.Properties.Tags)
 	for i := range c.Inputs {
 		in := &c.Inputs[i]
-		key = binary.AppendVarint(key, int64(in.Group))
-		key = binary.AppendVarint(key, int64(in.Keep))
-		key = appendConfiguration(key, in.Require.AtLeast, in.Require.Tags)
+		h.add(uint64(in.Group))
+		h.add(uint64(in.Keep))
+		h.addProperties(in.Require.AtLeast, in.Require.Tags)
 	}
-	return key
-}
-
-func appendConfiguration(key []byte, numbers []Number, tags []string) []byte {
-	key = binary.AppendVarint(key, int64(len(numbers)))
-	for _, n := range numbers {
-		key = binary.BigEndian.AppendUint64(appendString(key, n.Name), math.Float64bits(n.Value))
-	}
-	key = binary.AppendVarint(key, int64(len(tags)))
-	for _, tag := range tags {
-		key = appendString(key, tag)
-	}
-	return key
-}
-
-func appendString(key []byte, s string) []byte {
-	return append(binary.AppendVarint(key, int64(len(s))), s...)
+	return max(uint32(h), 1)
 }

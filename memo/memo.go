@@ -24,9 +24,15 @@ type Group struct {
 type Memo struct {
 	groups     []Group
 	members    [][]CandidateID
-	candidates []Candidate
+	candidates []*Candidate
 	queries    []Query
 	budget     float64
+
+	// origins holds the origin of each copy made to pass tags on. The copies are
+	// the last candidates.
+	origins []CandidateID
+	merged  renumbering
+	keys    *keyIndex
 }
 
 // NumGroups returns the number of groups.
@@ -45,7 +51,7 @@ func (m *Memo) Group(id GroupID) *Group { return &m.groups[id] }
 func (m *Memo) Members(id GroupID) []CandidateID { return m.members[id] }
 
 // Candidate returns a candidate.
-func (m *Memo) Candidate(id CandidateID) *Candidate { return &m.candidates[id] }
+func (m *Memo) Candidate(id CandidateID) *Candidate { return m.candidates[id] }
 
 // Query returns a query.
 func (m *Memo) Query(id QueryID) *Query { return &m.queries[id] }
@@ -61,8 +67,7 @@ func (m *Memo) MaxHeldBytes() float64 { return m.budget }
 // candidates once, and an [Input] can name nothing but a group.
 func (m *Memo) CheckRedundancy() error {
 	seen := make(map[string]GroupID, len(m.candidates))
-	for i := range m.candidates {
-		c := &m.candidates[i]
+	for _, c := range m.candidates {
 		key := strconv.AppendQuote(nil, c.Op)
 		for _, in := range c.Inputs {
 			key = strconv.AppendInt(append(key, ' '), int64(in.Group), 10)

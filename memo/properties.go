@@ -62,11 +62,11 @@ func (p Properties) String() string { return describe(p.Numbers, "=", p.Tags) }
 func (r Requirement) String() string { return describe(r.AtLeast, ">=", r.Tags) }
 
 func describe(numbers []Number, relation string, tags []string) string {
-	parts := make([]string, 0, len(numbers)+len(tags))
+	words := make([]string, 0, len(numbers)+len(tags))
 	for _, n := range numbers {
-		parts = append(parts, n.Name+relation+strconv.FormatFloat(n.Value, 'g', -1, 64))
+		words = append(words, n.Name+relation+strconv.FormatFloat(n.Value, 'g', -1, 64))
 	}
-	return strings.Join(append(parts, tags...), ", ")
+	return strings.Join(append(words, tags...), ", ")
 }
 
 func (p Properties) canonical() Properties {
@@ -78,12 +78,18 @@ func (r Requirement) canonical() Requirement {
 }
 
 func sortedNumbers(numbers []Number) []Number {
+	if len(numbers) == 0 {
+		return nil
+	}
 	sorted := clone(numbers)
 	slices.SortFunc(sorted, func(a, b Number) int { return cmp.Compare(a.Name, b.Name) })
 	return sorted
 }
 
 func sortedSet[T cmp.Ordered](items []T) []T {
+	if len(items) == 0 {
+		return nil
+	}
 	sorted := clone(items)
 	slices.Sort(sorted)
 	return slices.Compact(sorted)

@@ -1,6 +1,9 @@
 package memo
 
-import "time"
+import (
+	"math"
+	"time"
+)
 
 // QueryID numbers the queries of a memo from 0.
 type QueryID int32
@@ -14,11 +17,23 @@ type Query struct {
 	Root     GroupID
 	Require  Requirement
 	Schedule Schedule
+	// Weight, if set, multiplies the schedule's rate. It is a frequency that says
+	// nothing of when, so the query is in a schedule group of its own.
+	Weight float64
 	// Accuracy is the target. The zero value asks for an exact result.
 	Accuracy Accuracy
 	// MaxLatency, if set, bounds the summed latency of the query-time runs and
-	// edges that the query depends on.
+	// edges that the query depends on. A bound of zero is [ZeroLatency].
 	MaxLatency time.Duration
+}
+
+// ZeroLatency is the MaxLatency of a query that may not wait at all, since 0
+// means that there is no bound.
+const ZeroLatency time.Duration = math.MinInt64
+
+// LatencyBound returns the query's bound on latency, if it has one.
+func (q *Query) LatencyBound() (bound time.Duration, ok bool) {
+	return max(q.MaxLatency, 0), q.MaxLatency != 0
 }
 
 // Schedule says when a query runs: at Phase plus each multiple of Interval.

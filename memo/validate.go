@@ -13,33 +13,40 @@ import (
 const (
 	// MaxCandidates bounds the number of candidates, and of groups.
 	MaxCandidates = 5_000_000
+	// MaxInputs bounds the inputs and edge overrides of all candidates together.
+	MaxInputs = 10_000_000
 	// MaxQueries bounds the number of queries.
 	MaxQueries = 1_000_000
 	// MaxAmount bounds costs, bytes and prices, so that no product overflows.
 	MaxAmount = 1e60
+	// MaxFactor bounds a query's weight, and how often an input is read.
+	MaxFactor = 1e15
 	// MaxDuration bounds durations and spans, so that adding two never overflows.
 	MaxDuration = 100 * 365 * 24 * time.Hour
 )
 
-type amount struct {
-	name  string
-	value float64
+// The checks run for every candidate, so each keeps its wording out of line.
+
+func checkAmount(name string, value float64) error {
+	if value >= 0 && value <= MaxAmount {
+		return nil
+	}
+	return badAmount(name, value)
 }
 
-func checkAmounts(amounts ...amount) error {
-	for _, a := range amounts {
-		if !(a.value >= 0 && a.value <= MaxAmount) {
-			return fmt.Errorf("%s is %v, but must be a number from 0 to %v", a.name, a.value, MaxAmount)
-		}
-	}
-	return nil
+func badAmount(name string, value float64) error {
+	return fmt.Errorf("%s is %v, but must be a number from 0 to %v", name, value, MaxAmount)
 }
 
 func checkDuration(name string, d time.Duration) error {
-	if d < 0 || d > MaxDuration {
-		return fmt.Errorf("%s is %v, but must be from 0 to 100 years", name, d)
+	if d >= 0 && d <= MaxDuration {
+		return nil
 	}
-	return nil
+	return badDuration(name, d)
+}
+
+func badDuration(name string, d time.Duration) error {
+	return fmt.Errorf("%s is %v, but must be from 0 to 100 years", name, d)
 }
 
 // checkNumbers expects the numbers in order of name.
@@ -56,7 +63,7 @@ func checkNumbers(numbers []Number) error {
 }
 
 func (b *Builder) checkGroup(id GroupID) error {
-	if id < 0 || int(id) >= len(b.memo.groups) {
+	if id < 0 || int(id) >= len(b.groups) {
 		return fmt.Errorf("unknown group %d", id)
 	}
 	return nil
@@ -69,8 +76,10 @@ func (b *Builder) checkCandidate(c *Candidate) error {
 		c.checkPlacement(),
 		checkDuration("alignment", c.Alignment),
 		checkDuration("latency", c.Latency),
-		checkAmounts(amount{"cost", c.Cost}, amount{"bytes", c.Bytes},
-			amount{"bytes kept per second", c.Storage.BytesPerSecond}, amount{"storage price", c.Storage.Price}),
+		checkAmount("cost", c.Cost),
+		checkAmount("set-up cost", c.Setup),
+		checkAmount("bytes", c.Bytes),
+		c.Storage.check(),
 	); err != nil {
 		return err
 	}
@@ -83,11 +92,19 @@ func (b *Builder) checkCandidate(c *Candidate) error {
 		}
 	}
 	for i := range c.Inputs {
-		if err := b.checkInput(&c.Inputs[i]); err != nil {
+		if err := b.checkInput(c, i); err != nil {
 			return fmt.Errorf("input %d: %w", i, err)
 		}
 	}
 	return nil
+}
+
+func (s *Storage) check() error {
+	if *s == (Storage{}) {
+		return nil
+	}
+	return cmp.Or(checkAmount("bytes kept", s.Bytes), checkAmount("bytes kept per second", s.BytesPerSecond),
+		checkAmount("storage price", s.Price), checkDuration("refresh", s.Refresh))
 }
 
 func (c *Candidate) checkPlacement() error {
@@ -98,15 +115,26 @@ func (c *Candidate) checkPlacement() error {
 		return errors.New("only a query-time candidate can be shared")
 	case p.Timing == QueryTime && p.Pipeline != "":
 		return errors.New("only an ingestion-time candidate is in a pipeline")
-	case p.Materialization == Unmaterialized && !c.Readers.IsZero():
+	case p.Materialization == Unmaterialized && !c.Readers.IsZero() && !c.Readers.AdmitsNone():
 		return errors.New("only a shared or kept candidate can constrain its readers")
 	case p.Materialization != Kept && c.Storage != Storage{}:
 		return errors.New("only a kept candidate has storage")
+	case p.Timing == IngestionTime && c.Storage.Refresh != 0:
+		return errors.New("an ingestion-time candidate runs as data arrives, so it has no refresh")
 	}
 	return nil
 }
 
-func (b *Builder) checkInput(in *Input) error {
+func (b *Builder) checkInput(c *Candidate, input int) error {
+	in := &c.Inputs[input]
+	switch {
+	case in.Times != 0 && !(in.Times >= 1 && in.Times <= MaxFactor):
+		return fmt.Errorf("is read %v times, but that must be a number from 1 to %v", in.Times, MaxFactor)
+	case in.Times != 0 && c.Placement.Timing != QueryTime:
+		return errors.New("only a query-time candidate can read an input several times")
+	case in.PassesTags && c.tagSource() != input:
+		return errors.New("only one input can pass its tags on")
+	}
 	if i := slices.IndexFunc(in.Passes, func(m ErrorMetric) bool { return m > AbsoluteError }); i >= 0 {
 		return fmt.Errorf("no such error metric: %v", in.Passes[i])
 	}
@@ -118,9 +146,12 @@ func (b *Builder) checkInput(in *Input) error {
 	return cmp.Or(b.checkGroup(in.Group), checkNumbers(in.Require.AtLeast), checkDuration("keep", in.Keep), in.Edge.check())
 }
 
-func (p EdgePrice) check() error {
-	return cmp.Or(checkDuration("edge latency", p.Latency), checkAmounts(amount{"edge cost", p.Cost},
-		amount{"cost per byte", p.CostPerByte}, amount{"seconds per byte", p.SecondsPerByte}))
+func (p *EdgePrice) check() error {
+	if *p == (EdgePrice{}) {
+		return nil
+	}
+	return cmp.Or(checkDuration("edge latency", p.Latency), checkAmount("edge cost", p.Cost),
+		checkAmount("cost per byte", p.CostPerByte), checkAmount("seconds per byte", p.SecondsPerByte))
 }
 
 func (a Accuracy) check() error {
@@ -132,7 +163,7 @@ func (a Accuracy) check() error {
 	case !(a.Delta >= 0 && a.Delta <= 1):
 		return fmt.Errorf("delta is %v, but must be from 0 to 1", a.Delta)
 	}
-	return checkAmounts(amount{"epsilon", a.Epsilon})
+	return checkAmount("epsilon", a.Epsilon)
 }
 
 func (r Readers) check(queries int) error {
@@ -155,11 +186,18 @@ func (r Readers) check(queries int) error {
 }
 
 func (b *Builder) checkQuery(q *Query) error {
-	if len(b.memo.queries) >= MaxQueries {
+	if len(b.queries) >= MaxQueries {
 		return fmt.Errorf("more than %d queries", MaxQueries)
 	}
+	if !(q.Weight >= 0 && q.Weight <= MaxFactor) {
+		return fmt.Errorf("weight is %v, but must be a number from 0 to %v", q.Weight, MaxFactor)
+	}
+	bound := q.MaxLatency
+	if bound == ZeroLatency {
+		bound = 0
+	}
 	return cmp.Or(b.checkGroup(q.Root), checkNumbers(q.Require.AtLeast), q.Schedule.check(),
-		q.Accuracy.check(), checkDuration("max latency", q.MaxLatency))
+		q.Accuracy.check(), checkDuration("max latency", bound))
 }
 
 func (s Schedule) check() error {

@@ -14,16 +14,16 @@ import (
 func (j *job) isExtraction() bool {
 	m, q := j.m, j.m.Query(0)
 	accepts := func(r memo.Requirement) bool { return len(r.AtLeast) == 0 && len(r.Tags) == 0 }
-	if j.Model == milp.Plain || len(j.Require) > 0 || m.NumQueries() > 1 || q.MaxLatency > 0 || !accepts(q.Require) {
+	if j.Model == milp.Plain || len(j.Require) > 0 || m.NumQueries() > 1 || q.MaxLatency != 0 || q.Weight != 0 || !accepts(q.Require) {
 		return false
 	}
 	for id := range memo.CandidateID(m.NumCandidates()) {
 		c := m.Candidate(id)
-		if c.Placement != (memo.Placement{}) || len(c.Guarantees) > 0 || !q.Schedule.Aligned(c.Alignment) {
+		if c.Placement != (memo.Placement{}) || len(c.Guarantees) > 0 || c.Setup > 0 || !c.Readers.IsZero() || !q.Schedule.Aligned(c.Alignment) {
 			return false
 		}
 		for i := range c.Inputs {
-			if in := &c.Inputs[i]; !accepts(in.Require) || in.Keep > 0 || in.Edge != (memo.EdgePrice{}) || len(in.Overrides) > 0 {
+			if in := &c.Inputs[i]; !accepts(in.Require) || in.Keep > 0 || in.Times > 0 || in.Edge != (memo.EdgePrice{}) || len(in.Overrides) > 0 {
 				return false
 			}
 		}

@@ -11,96 +11,150 @@ var (
 	shared  = memo.Placement{Materialization: memo.Shared}
 )
 
+// AnyShared reports whether the memo has a shared candidate.
+func (f *Facts) AnyShared() bool { return slices.Contains(f.hasShared, true) }
+
 // SharingIsOptional reports whether every shared candidate has an
-// unmaterialized twin that is no worse. A group that only one query of a
-// schedule group reaches then needs no shared run for that schedule.
-func SharingIsOptional(m *memo.Memo) bool {
-	for g := range memo.GroupID(m.NumGroups()) {
-		if !hasTwins(m, g, shared, private) {
-			return false
-		}
+// unmaterialized twin that is no worse. A group that an audience does not
+// contest then needs no shared run for it.
+func (f *Facts) SharingIsOptional() bool {
+	if f.minimumReaders || f.loops {
+		return false
 	}
-	return !survey(m).minimumReaders
-}
-
-// SharingIsFree reports whether every unmaterialized candidate of a contested
-// group has a shared twin that is no worse, and no query could mind what lies
-// under it. A schedule group then needs only shared runs of those groups.
-func SharingIsFree(m *memo.Memo, contested map[memo.Schedule][]memo.GroupID) bool {
-	checked := map[memo.GroupID]bool{}
-	for _, groups := range contested {
-		for _, g := range groups {
-			if !checked[g] && !hasTwins(m, g, private, shared) {
-				return false
-			}
-			checked[g] = true
-		}
-	}
-	return !survey(m).perQuery
-}
-
-// hasTwins reports whether each of a group's candidates in one placement has a
-// twin in another that is no worse.
-func hasTwins(m *memo.Memo, g memo.GroupID, of, in memo.Placement) bool {
-	twins := map[string][]*memo.Candidate{}
-	for _, id := range m.Members(g) {
-		if c := m.Candidate(id); c.Placement == in {
-			twins[c.Op] = append(twins[c.Op], c)
-		}
-	}
-	for _, id := range m.Members(g) {
-		c := m.Candidate(id)
-		isTwin := func(t *memo.Candidate) bool { return sameProperties(t, c) && noWorse(t, c) }
-		if c.Placement == of && !slices.ContainsFunc(twins[c.Op], isTwin) {
+	for g, hasShared := range f.hasShared {
+		if hasShared && !hasTwins(f.m, memo.GroupID(g), shared, private) {
 			return false
 		}
 	}
 	return true
 }
 
-// Contested returns, for each schedule group, the groups that two or more of
-// its queries can reach within an evaluation, in order.
-func Contested(m *memo.Memo) map[memo.Schedule][]memo.GroupID {
-	bySchedule := map[memo.Schedule][]memo.QueryID{}
-	for q := range memo.QueryID(m.NumQueries()) {
-		s := m.Query(q).Schedule
-		bySchedule[s] = append(bySchedule[s], q)
+// SharingIsFree reports whether every unmaterialized candidate of a contested
+// group has a shared twin that is no worse, and no query could mind what lies
+// under it. An audience then needs only shared runs of those groups.
+func (f *Facts) SharingIsFree(contested map[Audience][]memo.GroupID) bool {
+	if f.perQuery {
+		return false
 	}
-	contested := map[memo.Schedule][]memo.GroupID{}
-	for schedule, queries := range bySchedule {
-		if len(queries) > 1 {
-			contested[schedule] = reachedTwice(m, schedule, queries)
+	checked := make([]bool, f.m.NumGroups())
+	for _, groups := range contested {
+		for _, g := range groups {
+			if !checked[g] && !hasTwins(f.m, g, private, shared) {
+				return false
+			}
+			checked[g] = true
+		}
+	}
+	return true
+}
+
+// hasTwins reports whether each of a group's candidates in one placement has a
+// twin in another that is no worse.
+func hasTwins(m *memo.Memo, g memo.GroupID, of, in memo.Placement) bool {
+	// In the order of keys, twins differ in the last place, so they are neighbours.
+	members := m.SortedMembers(g)
+	for i, id := range members {
+		c := m.Candidate(id)
+		if c.Placement != of || c.Readers.AdmitsNone() {
+			continue
+		}
+		isTwin := func(other memo.CandidateID) bool {
+			// A plan that moves only some runs to the twin would set up both.
+			twin := m.Candidate(other)
+			return twin.Placement == in && twin.Setup == 0 && sameProperties(twin, c) && noWorse(twin, c)
+		}
+		if !slices.ContainsFunc(members[max(i-1, 0):min(i+2, len(members))], isTwin) {
+			return false
+		}
+	}
+	return true
+}
+
+// Audience is those who can read one run of a shared candidate: the queries of a
+// schedule that have no weight, or the views of a refresh interval.
+type Audience struct {
+	Schedule memo.Schedule
+	Refresh  bool
+}
+
+// Contested returns, for each audience, the groups that two or more of its
+// members can reach within an evaluation, in order.
+func Contested(m *memo.Memo) map[Audience][]memo.GroupID {
+	// Each member of an audience is the groups that it reads.
+	audiences := map[Audience][][]memo.GroupID{}
+	for id := range memo.QueryID(m.NumQueries()) {
+		if q := m.Query(id); q.Weight == 0 {
+			a := Audience{Schedule: q.Schedule}
+			audiences[a] = append(audiences[a], []memo.GroupID{q.Root})
+		}
+	}
+	for _, id := range Refreshed(m) {
+		c := m.Candidate(id)
+		a := Audience{Schedule: memo.Schedule{Interval: c.Storage.Refresh}, Refresh: true}
+		audiences[a] = append(audiences[a], appendInputGroups(nil, c))
+	}
+	contested := map[Audience][]memo.GroupID{}
+	w := walker{m: m, reachedBy: make([]int, m.NumGroups())}
+	for a, members := range audiences {
+		if len(members) > 1 {
+			contested[a] = w.reachedTwice(a.Schedule, members)
 		}
 	}
 	return contested
 }
 
-func reachedTwice(m *memo.Memo, schedule memo.Schedule, queries []memo.QueryID) []memo.GroupID {
-	const several = memo.QueryID(-1)
-	reachedBy := map[memo.GroupID]memo.QueryID{}
-	var groups []memo.GroupID
-	for _, q := range queries {
-		for stack := []memo.GroupID{m.Query(q).Root}; len(stack) > 0; {
+// Refreshed returns the candidates that are refreshed at an interval.
+func Refreshed(m *memo.Memo) []memo.CandidateID {
+	var views []memo.CandidateID
+	for id := range memo.CandidateID(m.NumCandidates()) {
+		if m.Candidate(id).Storage.Refresh > 0 {
+			views = append(views, id)
+		}
+	}
+	return views
+}
+
+// walker numbers its walks, so that no audience needs to clear reachedBy.
+type walker struct {
+	m *memo.Memo
+	// reachedBy holds the last walk that was first to reach each group.
+	reachedBy []int
+	walk      int
+}
+
+func (w *walker) reachedTwice(schedule memo.Schedule, members [][]memo.GroupID) []memo.GroupID {
+	w.walk++
+	several := w.walk // stands for more than one of the walks after it
+	var groups, stack []memo.GroupID
+	for _, roots := range members {
+		w.walk++
+		for stack = append(stack, roots...); len(stack) > 0; {
 			g := stack[len(stack)-1]
 			stack = stack[:len(stack)-1]
-			switch by, seen := reachedBy[g]; {
-			case !seen:
-				reachedBy[g] = q
-			case by == q || by == several:
+			switch by := w.reachedBy[g]; {
+			case by < several:
+				w.reachedBy[g] = w.walk
+			case by == w.walk || by == several:
 				continue
 			default:
-				reachedBy[g], groups = several, append(groups, g)
+				w.reachedBy[g] = several
+				groups = append(groups, g)
 			}
-			for _, id := range m.Members(g) {
-				c := m.Candidate(id)
+			for _, id := range w.m.Members(g) {
+				c := w.m.Candidate(id)
 				if c.Placement.Timing == memo.QueryTime && c.Placement.Materialization != memo.Kept && schedule.Aligned(c.Alignment) {
-					for i := range c.Inputs {
-						stack = append(stack, c.Inputs[i].Group)
-					}
+					stack = appendInputGroups(stack, c)
 				}
 			}
 		}
 	}
 	slices.Sort(groups)
+	return groups
+}
+
+func appendInputGroups(groups []memo.GroupID, c *memo.Candidate) []memo.GroupID {
+	for i := range c.Inputs {
+		groups = append(groups, c.Inputs[i].Group)
+	}
 	return groups
 }

@@ -4,17 +4,21 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"maps"
 	"slices"
+	"strings"
 	"time"
 
-	"github.com/planselect/planselect/candidates"
 	"github.com/planselect/planselect/internal/solve/dominance"
 	"github.com/planselect/planselect/memo"
 )
 
-// MaxEdges bounds the edges between runs. At the limit a graph takes 1.2 GB.
-const MaxEdges = 50_000_000
+// Limits on a graph. With its copy without dead ends, it takes about 3.5 GB at both.
+const (
+	// MaxEdges bounds the edges between runs.
+	MaxEdges = 50_000_000
+	// MaxNodes bounds the runs, with the other kinds of node.
+	MaxNodes = 10_000_000
+)
 
 // Options says what [Build] may leave out, and what the queries require.
 type Options struct {
@@ -32,25 +36,16 @@ type Options struct {
 
 // Build returns the graph of the runs that the queries of m can reach. If ctx
 // ends it returns its error, unless the graph is small enough to finish at once.
+//
+// Nodes and edges come in an order that follows from the queries and from keys,
+// whatever the order in which groups and candidates were added.
 func Build(ctx context.Context, m *memo.Memo, o Options) (*Graph, error) {
 	b := newBuilder(m, o)
-	bySchedule := make([]memo.QueryID, m.NumQueries())
-	for q := range bySchedule {
-		bySchedule[q] = memo.QueryID(q)
+	if err := b.addViews(ctx); err != nil {
+		return nil, err
 	}
-	slices.SortStableFunc(bySchedule, func(p, q memo.QueryID) int {
-		s, t := m.Query(p).Schedule, m.Query(q).Schedule
-		return cmp.Or(cmp.Compare(s.Interval, t.Interval), cmp.Compare(s.Phase, t.Phase),
-			cmp.Compare(s.Steps, t.Steps), cmp.Compare(s.Step, t.Step))
-	})
-	for i, q := range bySchedule {
-		if s := m.Query(q).Schedule; i == 0 || s != m.Query(bySchedule[i-1]).Schedule {
-			b.beginSchedule(s)
-		}
-		b.addQuery(q, o.Required[q])
-		if err := b.expandContexts(ctx); err != nil {
-			return nil, err
-		}
+	if err := b.addQueries(ctx, o.Required); err != nil {
+		return nil, err
 	}
 	b.chainLevels()
 	moved := make([]bool, len(b.g.Edges))
@@ -68,31 +63,38 @@ func Build(ctx context.Context, m *memo.Memo, o Options) (*Graph, error) {
 	return g, nil
 }
 
-// builder expands one context at a time, so that arrays indexed by candidate
-// can stand in for a map from (context, candidate) to node.
+// builder expands one audience at a time and, within it, one context at a time.
+// Arrays indexed by candidate, whose entries carry the stamp of their audience
+// or context, can then stand in for a map from (context, candidate) to node.
 type builder struct {
 	m *memo.Memo
 	g *Graph
 
 	dominated []bool
-	contested map[memo.Schedule][]memo.GroupID
+	contested map[dominance.Audience][]memo.GroupID
 	// A contested group needs only shared runs, or any other group none.
 	onlyShared, neverShared bool
 	required                map[memo.CandidateID]bool
 
-	menus [][]*menu // by the group that is read
+	menus   [][]*menu // by the group that is read
+	scratch []offer
 	// indifferent is by group, and nil if there are to be no OR nodes.
 	indifferent []bool
 	moved       []EdgeID // the edges that went to an OR node
 
 	nodeOf    []stampedNode // by candidate
-	schedule  int32         // stamp of the schedule group being expanded
-	shareable []int32       // by group: the last schedule stamp that contests it
+	audience  int32         // stamp of the audience being expanded
+	shareable []int32       // by group: the last audience that contests it
 	pipelines map[string]int32
 	levels    map[level]NodeID
+	ownKeep   []time.Duration // by candidate: what its run holds without a level
+	setups    map[memo.CandidateID]NodeID
+	loops     map[NodeID]*loopInput // by the first node of each loop not yet expanded
 
+	current reader   // the context being expanded
 	pending []NodeID // first nodes of contexts not yet expanded
 	local   []NodeID // nodes of the current context not yet expanded
+	work    int      // nodes and edges at the last look at ctx
 }
 
 type stampedNode struct {
@@ -100,22 +102,14 @@ type stampedNode struct {
 	stamp int32
 }
 
-type level struct {
-	run  NodeID
-	keep time.Duration
-}
-
-// offer is an admissible edge between candidates, priced per execution.
-type offer struct {
-	producer memo.CandidateID
-	cost     float64
-	latency  time.Duration
-}
-
 func newBuilder(m *memo.Memo, o Options) *builder {
+	n := m.NumCandidates() + m.NumGroups() + m.NumQueries()
 	b := &builder{
-		m:         m,
-		g:         &Graph{Memo: m, MaxHeld: m.MaxHeldBytes(), Roots: make([]Root, m.NumQueries())},
+		m: m,
+		g: &Graph{
+			Memo: m, MaxHeld: m.MaxHeldBytes(), Roots: make([]Root, m.NumQueries()),
+			Nodes: make([]Node, 0, n), Slots: make([]Slot, 0, 2*n), Edges: make([]Edge, 0, 3*n),
+		},
 		dominated: make([]bool, m.NumCandidates()),
 		required:  map[memo.CandidateID]bool{},
 		menus:     make([][]*menu, m.NumGroups()),
@@ -123,6 +117,9 @@ func newBuilder(m *memo.Memo, o Options) *builder {
 		shareable: make([]int32, m.NumGroups()),
 		pipelines: map[string]int32{},
 		levels:    map[level]NodeID{},
+		ownKeep:   make([]time.Duration, m.NumCandidates()),
+		setups:    map[memo.CandidateID]NodeID{},
+		loops:     map[NodeID]*loopInput{},
 	}
 	for _, ids := range o.Required {
 		for _, id := range ids {
@@ -132,26 +129,136 @@ func newBuilder(m *memo.Memo, o Options) *builder {
 	if o.OrNodes {
 		b.indifferent = indifferentGroups(m, b.required)
 	}
-	if o.SkipDominated && len(b.required) == 0 {
-		b.dominated = candidates.Dominated(m)
+	if len(b.required) > 0 {
+		return b // what is required may be dominated
 	}
-	if len(b.required) == 0 && (o.SkipLoneSharing || o.SkipFreeTwins) {
+	facts := dominance.Survey(m)
+	if o.SkipDominated {
+		b.dominated = facts.Dominated()
+	}
+	if facts.AnyShared() && (o.SkipLoneSharing || o.SkipFreeTwins) {
 		b.contested = dominance.Contested(m)
-		b.neverShared = o.SkipLoneSharing && dominance.SharingIsOptional(m)
-		b.onlyShared = o.SkipFreeTwins && dominance.SharingIsFree(m, b.contested)
+		b.neverShared = o.SkipLoneSharing && facts.SharingIsOptional()
+		b.onlyShared = o.SkipFreeTwins && facts.SharingIsFree(b.contested)
 	}
 	return b
 }
 
-func (b *builder) beginSchedule(s memo.Schedule) {
-	b.schedule++
-	for _, g := range b.contested[s] {
-		b.shareable[g] = b.schedule
+func (b *builder) beginAudience(contested []memo.GroupID) {
+	b.audience++
+	for _, g := range contested {
+		b.shareable[g] = b.audience
 	}
 }
 
+// addViews adds the refreshed candidates. Those of one interval are an audience
+// and must be expanded together, so this cannot wait until something reads them.
+func (b *builder) addViews(ctx context.Context) error {
+	type view struct {
+		id    memo.CandidateID
+		every time.Duration
+		key   string
+	}
+	var views []view
+	for _, id := range dominance.Refreshed(b.m) {
+		if c := b.m.Candidate(id); !b.dominated[id] && !c.Readers.AdmitsNone() {
+			views = append(views, view{id, c.Storage.Refresh, b.m.Key(id)})
+		}
+	}
+	slices.SortFunc(views, func(p, q view) int { return cmp.Or(cmp.Compare(p.every, q.every), strings.Compare(p.key, q.key)) })
+	for _, v := range views {
+		own, _ := b.m.ProducerContext(memo.Context{}, v.id)
+		b.nodeOf[v.id] = stampedNode{b.addRun(b.addContext(own), v.id), everyone}
+	}
+	for i, v := range views {
+		if i == 0 || v.every != views[i-1].every {
+			b.beginAudience(b.contested[dominance.Audience{Schedule: memo.Schedule{Interval: v.every}, Refresh: true}])
+		}
+		if err := b.expandFrom(ctx, b.nodeOf[v.id].node); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (b *builder) addQueries(ctx context.Context, required map[memo.QueryID][]memo.CandidateID) error {
+	byAudience := make([]memo.QueryID, b.m.NumQueries())
+	for q := range byAudience {
+		byAudience[q] = memo.QueryID(q)
+	}
+	slices.SortStableFunc(byAudience, func(p, q memo.QueryID) int { return compareAudiences(b.m.Query(p), b.m.Query(q)) })
+	for i, id := range byAudience {
+		switch q := b.m.Query(id); {
+		case q.Weight > 0:
+			b.beginAudience(nil)
+		case i == 0 || compareAudiences(q, b.m.Query(byAudience[i-1])) != 0:
+			b.beginAudience(b.contested[dominance.Audience{Schedule: q.Schedule}])
+		}
+		if err := b.expandFrom(ctx, b.addQuery(id, required[id])); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func compareAudiences(p, q *memo.Query) int {
+	s, t := p.Schedule, q.Schedule
+	return cmp.Or(cmp.Compare(s.Interval, t.Interval), cmp.Compare(s.Phase, t.Phase),
+		cmp.Compare(s.Steps, t.Steps), cmp.Compare(s.Step, t.Step), cmp.Compare(p.Weight, q.Weight))
+}
+
+func (b *builder) addQuery(id memo.QueryID, required []memo.CandidateID) NodeID {
+	q := b.m.Query(id)
+	n := Node{Kind: Query, Context: b.addContext(b.m.QueryContext(id)), Candidate: None}
+	root := Root{Query: id, Accuracy: q.Accuracy, MaxLatency: q.MaxLatency, Required: required}
+	if q.MaxLatency == memo.ZeroLatency {
+		// A root's bound of 0 is none. A nanosecond that is spent at once says the same.
+		n.Latency, root.MaxLatency = time.Nanosecond, time.Nanosecond
+	}
+	root.Node = b.addNode(n)
+	b.g.Roots[id] = root
+	return root.Node
+}
+
+// expandFrom expands the context of a node, and every new one that it leads to.
+func (b *builder) expandFrom(ctx context.Context, first NodeID) error {
+	b.pending = append(b.pending[:0], first)
+	for i := 0; i < len(b.pending); i++ {
+		b.current = b.readerOf(b.g.Nodes[b.pending[i]].Context)
+		if b.current.Loop.Times > memo.MaxAmount {
+			return fmt.Errorf("the problem is too large: loops within loops run more than %v times", memo.MaxAmount)
+		}
+		b.local = append(b.local[:0], b.pending[i])
+		for j := 0; j < len(b.local); j++ {
+			b.expand(b.local[j])
+			if err := b.checkSize(ctx); err != nil {
+				return err
+			}
+		}
+	}
+	return nil
+}
+
+// workPerCheck is how many nodes and edges are added between two looks at ctx.
+const workPerCheck = 1 << 17
+
+func (b *builder) checkSize(ctx context.Context) error {
+	work := len(b.g.Nodes) + len(b.g.Edges)
+	if work < b.work+workPerCheck {
+		return nil
+	}
+	b.work = work
+	switch {
+	case len(b.g.Edges) > MaxEdges:
+		return fmt.Errorf("the problem is too large: more than %d edges between runs", MaxEdges)
+	case len(b.g.Nodes) > MaxNodes || len(b.g.Contexts) > memo.MaxCandidates:
+		return fmt.Errorf("the problem is too large: more than %d runs, or %d contexts", MaxNodes, memo.MaxCandidates)
+	}
+	return ctx.Err()
+}
+
 func (b *builder) addContext(c memo.Context) int32 {
-	b.g.Contexts = append(b.g.Contexts, c)
+	b.g.Contexts = push(b.g.Contexts, c)
 	return int32(len(b.g.Contexts) - 1)
 }
 
@@ -167,175 +274,4 @@ func push[T any](items []T, item T) []T {
 		items = slices.Grow(items, len(items))
 	}
 	return append(items, item)
-}
-
-func (b *builder) addQuery(id memo.QueryID, required []memo.CandidateID) {
-	q := b.m.Query(id)
-	context := b.addContext(memo.Context{Kind: memo.QueryContext, Query: id, Schedule: q.Schedule})
-	v := b.addNode(Node{Kind: Query, Context: context, Candidate: None})
-	b.g.Roots[id] = Root{Node: v, Query: id, Accuracy: q.Accuracy, MaxLatency: q.MaxLatency, Required: required}
-	b.pending = append(b.pending, v)
-}
-
-// nodesPerCheck is how many nodes are expanded between two looks at the context.
-const nodesPerCheck = 1 << 15
-
-func (b *builder) expandContexts(ctx context.Context) error {
-	for i := 0; i < len(b.pending); i++ {
-		b.local = append(b.local[:0], b.pending[i])
-		for j := 0; j < len(b.local); j++ {
-			b.expand(b.local[j])
-			if len(b.g.Edges) > MaxEdges {
-				return fmt.Errorf("the problem is too large: more than %d edges between runs", MaxEdges)
-			}
-			if (b.local[j]+1)%nodesPerCheck == 0 && ctx.Err() != nil {
-				return ctx.Err()
-			}
-		}
-	}
-	b.pending = b.pending[:0]
-	return nil
-}
-
-const passesAll = 0xff
-
-func (b *builder) expand(v NodeID) {
-	first := SlotID(len(b.g.Slots))
-	switch n := b.g.Nodes[v]; n.Kind {
-	case Query:
-		var answers []offer
-		for _, id := range candidates.Answers(b.m, b.g.Contexts[n.Context].Query) {
-			answers = append(answers, offer{producer: id})
-		}
-		b.addSlot(v, answers, 0, passesAll)
-	case Or:
-		b.expandOr(v)
-	default:
-		inputs := b.m.Candidate(n.Candidate).Inputs
-		for i := range inputs {
-			b.addInput(v, b.menuOf(n.Candidate, i), &inputs[i])
-		}
-	}
-	b.g.Nodes[v].First, b.g.Nodes[v].End = first, SlotID(len(b.g.Slots))
-}
-
-func (b *builder) offersOf(id memo.CandidateID, input int) []offer {
-	c, producers := b.m.Candidate(id), candidates.Producers(b.m, id, input)
-	offers := make([]offer, len(producers))
-	for j, producer := range producers {
-		cost, latency := c.Inputs[input].Read(b.m.Candidate(producer))
-		if c.Placement.Timing != memo.QueryTime {
-			latency = 0
-		}
-		offers[j] = offer{producer, cost, latency}
-	}
-	return offers
-}
-
-func (b *builder) addSlot(owner NodeID, offers []offer, keep time.Duration, passes uint8) {
-	context := b.g.Nodes[owner].Context
-	schedule := b.g.Contexts[context].Schedule
-	rate, first := schedule.Rate(), EdgeID(len(b.g.Edges))
-	keep += schedule.Span()
-	for _, o := range offers {
-		p := b.m.Candidate(o.producer)
-		if b.dominated[o.producer] || !schedule.Aligned(p.Alignment) || !b.placementServes(context, p) {
-			continue
-		}
-		to := b.run(context, o.producer)
-		if keep > 0 && p.Storage.BytesPerSecond > 0 {
-			to = b.level(level{to, keep})
-		}
-		b.g.Edges = push(b.g.Edges, Edge{Cost: rate * o.cost, Latency: o.latency, To: to})
-	}
-	b.g.Slots = push(b.g.Slots, Slot{Owner: owner, First: first, End: EdgeID(len(b.g.Edges)), passes: passes})
-}
-
-// placementServes decides between shared and unmaterialized producers.
-func (b *builder) placementServes(reader int32, p *memo.Candidate) bool {
-	scheduled, contested := b.g.Contexts[reader].Kind != memo.KeptContext, b.shareable[p.Group] == b.schedule
-	switch p.Placement {
-	case memo.Placement{Materialization: memo.Shared}:
-		return scheduled && (contested || !b.neverShared)
-	case memo.Placement{}:
-		return !scheduled || !contested || !b.onlyShared
-	}
-	return true
-}
-
-// run returns the run of a candidate that the reading context sees.
-func (b *builder) run(reader int32, id memo.CandidateID) NodeID {
-	c := b.m.Candidate(id)
-	stamp := int32(1) // kept and ingestion runs exist once
-	switch c.Placement {
-	case memo.Placement{}:
-		stamp = reader + 1
-	case memo.Placement{Materialization: memo.Shared}:
-		stamp = b.schedule
-	}
-	if b.nodeOf[id].stamp == stamp {
-		return b.nodeOf[id].node
-	}
-	context := b.contextOf(reader, id)
-	n := Node{
-		Cost: b.g.Contexts[context].Schedule.Rate() * c.Cost, Context: context, Candidate: id,
-		Approximate: len(c.Guarantees) > 0, Constrained: !c.Readers.IsZero(), Guarded: !c.Readers.IsZero() || b.required[id],
-	}
-	if c.Placement.Timing == memo.QueryTime {
-		n.Latency = c.Latency
-	}
-	v := b.addNode(n)
-	if context == reader {
-		b.local = append(b.local, v)
-	} else {
-		b.pending = append(b.pending, v)
-	}
-	b.nodeOf[id] = stampedNode{v, stamp}
-	return v
-}
-
-func (b *builder) contextOf(reader int32, id memo.CandidateID) int32 {
-	switch p := b.m.Candidate(id).Placement; {
-	case p.Timing == memo.IngestionTime:
-		if _, ok := b.pipelines[p.Pipeline]; !ok {
-			b.pipelines[p.Pipeline] = b.addContext(memo.Context{Kind: memo.IngestionContext, Pipeline: p.Pipeline})
-		}
-		return b.pipelines[p.Pipeline]
-	case p.Materialization == memo.Kept:
-		return b.addContext(memo.Context{Kind: memo.KeptContext, Candidate: id})
-	case p.Materialization == memo.Shared:
-		return b.addContext(memo.Context{Kind: memo.SharedContext, Candidate: id, Schedule: b.g.Contexts[reader].Schedule})
-	}
-	return reader
-}
-
-func (b *builder) level(l level) NodeID {
-	v, ok := b.levels[l]
-	if !ok {
-		run := b.g.Nodes[l.run]
-		v = b.addNode(Node{Kind: Level, Context: run.Context, Candidate: run.Candidate})
-		b.levels[l] = v
-	}
-	return v
-}
-
-// chainLevels prices each level's increment and links it to the one below.
-func (b *builder) chainLevels() {
-	levels := slices.SortedFunc(maps.Keys(b.levels), func(p, q level) int {
-		return cmp.Or(cmp.Compare(p.run, q.run), cmp.Compare(p.keep, q.keep))
-	})
-	for i, l := range levels {
-		below, increment := l.run, l.keep
-		if i > 0 && levels[i-1].run == l.run {
-			below, increment = b.levels[levels[i-1]], l.keep-levels[i-1].keep
-		}
-		v := b.levels[l]
-		n, edge := &b.g.Nodes[v], EdgeID(len(b.g.Edges))
-		storage := b.m.Candidate(n.Candidate).Storage
-		n.Held = storage.BytesPerSecond * increment.Seconds()
-		n.Cost = n.Held * storage.Price
-		n.First, n.End = SlotID(len(b.g.Slots)), SlotID(len(b.g.Slots)+1)
-		b.g.Slots = append(b.g.Slots, Slot{Owner: v, First: edge, End: edge + 1, passes: passesAll})
-		b.g.Edges = append(b.g.Edges, Edge{To: below})
-	}
 }

@@ -3,8 +3,6 @@ package rungraph
 import (
 	"slices"
 	"sort"
-
-	"github.com/planselect/planselect/memo"
 )
 
 // Choice is a plan on a graph: an edge for each slot, or None. Only the slots
@@ -68,29 +66,4 @@ func (g *Graph) ChoiceOf(origins []EdgeID) Choice {
 		}
 	}
 	return c
-}
-
-// Plan turns a complete, acyclic choice on the graph that [Build] returned into
-// a plan of its memo.
-func (g *Graph) Plan(c Choice) memo.Plan {
-	nodes, _ := g.Selected(c)
-	plan := memo.Plan{Roots: make([]memo.RunID, len(g.Roots))}
-	runOf := make(map[NodeID]memo.RunID, len(nodes))
-	for _, v := range nodes {
-		n := &g.Nodes[v]
-		var inputs []memo.RunID
-		for _, e := range c[n.First:n.End] {
-			inputs = append(inputs, runOf[g.Edges[e].To])
-		}
-		if n.Kind != Run {
-			runOf[v] = inputs[0]
-			continue
-		}
-		runOf[v] = memo.RunID(len(plan.Runs))
-		plan.Runs = append(plan.Runs, memo.Run{Context: g.Contexts[n.Context], Candidate: n.Candidate, Inputs: inputs})
-	}
-	for _, r := range g.Roots {
-		plan.Roots[r.Query] = runOf[r.Node]
-	}
-	return plan
 }

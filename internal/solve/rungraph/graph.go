@@ -60,6 +60,9 @@ const (
 	Level
 	// Or is free, and has one slot: a choice that several readers leave to it.
 	Or
+	// Setup is a leaf that pays a candidate's set-up cost. Each of its runs reads
+	// it through a last slot, which is no input.
+	Setup
 	// Settled is a free leaf. It stands for runs that every plan holds and
 	// that another root pays for.
 	Settled

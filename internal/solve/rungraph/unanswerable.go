@@ -18,11 +18,14 @@ type UnanswerableError struct {
 func Unanswerable(m *memo.Memo, id memo.QueryID) *UnanswerableError {
 	q, answers := m.Query(id), candidates.Answers(m, id)
 	delivers := func(c memo.CandidateID) bool { return m.Candidate(c).Properties.Satisfies(q.Require) }
+	allowed := func(c memo.CandidateID) bool { return delivers(c) && !m.Candidate(c).Readers.AdmitsNone() }
 	aligned := func(c memo.CandidateID) bool { return q.Schedule.Aligned(m.Candidate(c).Alignment) }
 	cause := fmt.Sprintf("no suitable candidate of group %q ", m.Group(q.Root).Name)
 	switch {
 	case !slices.ContainsFunc(m.Members(q.Root), delivers):
 		cause += fmt.Sprintf("delivers {%v}", q.Require)
+	case !slices.ContainsFunc(m.Members(q.Root), allowed):
+		cause += "admits a reader"
 	case len(answers) == 0:
 		cause += "runs at query time"
 	case !slices.ContainsFunc(answers, aligned):

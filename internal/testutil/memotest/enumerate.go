@@ -1,8 +1,10 @@
 package memotest
 
 import (
+	"fmt"
 	"math"
 	"slices"
+	"strings"
 
 	"github.com/planselect/planselect/costs"
 	"github.com/planselect/planselect/memo"
@@ -35,7 +37,7 @@ func (e *enumeration) answer(id memo.QueryID) {
 		return
 	}
 	q := e.m.Query(id)
-	context := memo.Context{Kind: memo.QueryContext, Query: id, Schedule: q.Schedule}
+	context := memo.Context{Kind: memo.QueryContext, Query: id, Schedule: q.Schedule, Weight: q.Weight}
 	e.supply(context, memo.Input{Group: q.Root, Require: q.Require}, func(root memo.RunID) {
 		e.plan.Roots = append(e.plan.Roots[:id], root)
 		e.answer(id + 1)
@@ -53,7 +55,7 @@ func (e *enumeration) supply(reader memo.Context, in memo.Input, then func(memo.
 		if e.steps--; e.steps < 0 {
 			return
 		}
-		run := memo.Run{Context: contextOf(reader, id, c.Placement), Candidate: id}
+		run := memo.Run{Context: contextOf(reader, id, c), Candidate: id}
 		same := func(other memo.Run) bool { return other.Candidate == id && other.Context == run.Context }
 		if done := slices.IndexFunc(e.plan.Runs, same); done >= 0 {
 			then(memo.RunID(done))
@@ -67,7 +69,15 @@ func (e *enumeration) supply(reader memo.Context, in memo.Input, then func(memo.
 
 func (e *enumeration) complete(run memo.Run, then func(memo.RunID)) {
 	if inputs := e.m.Candidate(run.Candidate).Inputs; len(run.Inputs) < len(inputs) {
-		e.supply(run.Context, inputs[len(run.Inputs)], func(producer memo.RunID) {
+		context, in := run.Context, inputs[len(run.Inputs)]
+		if in.Times > 0 {
+			if strings.Contains(context.Loop.Path, fmt.Sprintf("/%d.", run.Candidate)) {
+				return
+			}
+			context.Loop.Path += fmt.Sprintf("/%d.%d", run.Candidate, len(run.Inputs))
+			context.Loop.Times = in.Times * max(context.Loop.Times, 1)
+		}
+		e.supply(context, in, func(producer memo.RunID) {
 			next := run
 			next.Inputs = append(slices.Clip(run.Inputs), producer)
 			e.complete(next, then)
@@ -80,14 +90,16 @@ func (e *enumeration) complete(run memo.Run, then func(memo.RunID)) {
 	e.above, e.plan.Runs = above, e.plan.Runs[:id]
 }
 
-func contextOf(reader memo.Context, id memo.CandidateID, p memo.Placement) memo.Context {
-	switch {
+func contextOf(reader memo.Context, id memo.CandidateID, c *memo.Candidate) memo.Context {
+	switch p, every := c.Placement, c.Storage.Refresh; {
 	case p.Timing == memo.IngestionTime:
 		return memo.Context{Kind: memo.IngestionContext, Pipeline: p.Pipeline}
 	case p.Materialization == memo.Kept:
-		return memo.Context{Kind: memo.KeptContext, Candidate: id}
+		return memo.Context{Kind: memo.KeptContext, Candidate: id, Refresh: every > 0, Schedule: memo.Schedule{Interval: every}}
+	case p.Materialization == memo.Shared && reader.Weight > 0:
+		return memo.Context{Kind: memo.SharedContext, Candidate: id, Schedule: reader.Schedule, Query: reader.Query, Weight: reader.Weight}
 	case p.Materialization == memo.Shared:
-		return memo.Context{Kind: memo.SharedContext, Candidate: id, Schedule: reader.Schedule}
+		return memo.Context{Kind: memo.SharedContext, Candidate: id, Schedule: reader.Schedule, Refresh: reader.Refresh}
 	}
 	return reader
 }

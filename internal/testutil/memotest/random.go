@@ -1,4 +1,4 @@
-// Package memotest makes small random memos and solves them by brute force.
+// Package memotest makes random memos, and solves small ones by brute force.
 package memotest
 
 import (
@@ -21,11 +21,15 @@ type generator struct {
 	metric        memo.ErrorMetric
 
 	cycles, placed, accuracy, latency, readers bool
+	// planner draws what a query planner adds, and is nil in half of the memos.
+	planner *generator
 }
 
 // Random returns the memo of a seed. Memos have cycles, sizes and tags, every
 // placement, edge costs, keeps, mixed schedules and costs from 1e-12 to 1e12.
-// Some have accuracy, latency, reader or budget constraints, or no plan.
+// Some have accuracy, latency, reader or budget constraints, or no plan. Those
+// of an odd seed also have views, set-up costs, weights, loops, tags that are
+// implied or passed on, forbidden candidates and merged groups.
 func Random(seed uint64) (*memo.Memo, error) {
 	g := &generator{Rand: rand.New(rand.NewPCG(seed, 1))}
 	g.groups, g.queries = 2+g.IntN(4), 1+g.IntN(3)
@@ -34,6 +38,10 @@ func Random(seed uint64) (*memo.Memo, error) {
 	g.metric = memo.ErrorMetric(1 + g.IntN(3))
 	if g.unit, g.decades = math.Pow(10, float64(g.IntN(23)-12)), 2; g.chance(0.2) {
 		g.unit, g.decades = 1e-12, 24
+	}
+	if seed%2 == 1 {
+		g.planner = &generator{Rand: rand.New(rand.NewPCG(seed, 5)), unit: g.unit, decades: g.decades}
+		g.b.Imply("clustered", "sorted")
 	}
 	for i := range g.groups {
 		g.b.Group(memo.Group{Key: fmt.Sprint("g", i)})
@@ -49,7 +57,10 @@ func Random(seed uint64) (*memo.Memo, error) {
 	if g.chance(0.2) {
 		g.b.LimitHeldBytes(float64(g.IntN(5) * g.IntN(5) * 10))
 	}
-	if seed%8 == 0 {
+	if g.planner != nil {
+		g.addViewsAndMerges()
+	}
+	if seed%8 == 0 || seed%8 == 3 {
 		candidates.Share(&g.b, nil)
 	}
 	return g.b.Freeze()
@@ -122,6 +133,9 @@ func (g *generator) add(c memo.Candidate) {
 			c.Readers.Only = []memo.QueryID{q}
 		}
 	}
+	if g.planner != nil {
+		g.planner.vary(&c)
+	}
 	g.b.Add(c)
 }
 
@@ -188,6 +202,9 @@ func (g *generator) addQuery(i int) {
 	}
 	if g.latency && g.chance(0.7) {
 		q.MaxLatency = time.Duration(1+g.IntN(12)) * time.Millisecond
+	}
+	if g.planner != nil {
+		g.planner.varyQuery(&q)
 	}
 	g.b.AddQuery(q)
 }

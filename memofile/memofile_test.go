@@ -9,6 +9,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/go-json-experiment/json/jsontext"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"pgregory.net/rapid"
@@ -29,25 +30,38 @@ func written(t require.TestingT, m *memo.Memo) []byte {
 	return out.Bytes()
 }
 
-func TestTheVersion1SampleIsWrittenBackByteForByte(t *testing.T) {
-	m, err := Read("v1.json", sample(t))
+// v1.json was written by the first release. v1-views.json has the keys added since.
+var samples = []string{"testdata/v1.json", "testdata/v1-views.json"}
+
+func readSample(t *testing.T, path string) (*memo.Memo, []byte) {
+	text, err := os.ReadFile(path)
 	require.NoError(t, err)
-	assert.Equal(t, string(sample(t)), string(written(t, m)))
+	m, err := Parse(path, text)
+	require.NoError(t, err)
+	return m, text
 }
 
-// A field added to package memo fails here until the format and the sample have it.
-func TestTheSampleSetsEveryFieldOfAMemoButThePayload(t *testing.T) {
-	m, err := Read("v1.json", sample(t))
-	require.NoError(t, err)
+func TestTheSamplesAreWrittenBackByteForByte(t *testing.T) {
+	for _, path := range samples {
+		m, text := readSample(t, path)
+		assert.Equal(t, string(text), string(written(t, m)))
+	}
+}
+
+// A field added to package memo fails here until the format and a sample have it.
+func TestTheSamplesSetEveryFieldOfAMemoButThePayload(t *testing.T) {
 	set := map[string]bool{}
-	for id := range memo.GroupID(m.NumGroups()) {
-		markFields(reflect.ValueOf(*m.Group(id)), set)
-	}
-	for id := range memo.CandidateID(m.NumCandidates()) {
-		markFields(reflect.ValueOf(*m.Candidate(id)), set)
-	}
-	for id := range memo.QueryID(m.NumQueries()) {
-		markFields(reflect.ValueOf(*m.Query(id)), set)
+	for _, path := range samples {
+		m, _ := readSample(t, path)
+		for id := range memo.GroupID(m.NumGroups()) {
+			markFields(reflect.ValueOf(*m.Group(id)), set)
+		}
+		for id := range memo.CandidateID(m.NumCandidates()) {
+			markFields(reflect.ValueOf(*m.Candidate(id)), set)
+		}
+		for id := range memo.QueryID(m.NumQueries()) {
+			markFields(reflect.ValueOf(*m.Query(id)), set)
+		}
 	}
 	for field, isSet := range set {
 		assert.Equal(t, field != "Candidate.Payload", isSet, field)
@@ -89,7 +103,7 @@ func TestAnyTextNumberAndDurationSurvivesTheRoundTrip(t *testing.T) {
 		}
 		m, err := b.Freeze()
 		require.NoError(t, err)
-		back, err := Read("m.json", written(t, m))
+		back, err := Parse("m.json", written(t, m))
 		require.NoError(t, err)
 		require.Equal(t, m, back)
 	})
@@ -101,8 +115,8 @@ func TestABadMemoGetsItsLineAndCause(t *testing.T) {
 		{`"version": 1,`, ``, `m.json:1: a memo file needs "version": 1`},
 		{`"cost":14`, `"cost":-14`, `m.json:13: candidates[3].cost is -14, but must be a number from 0`},
 		{`"cost":14`, `"cost":NaN`, `m.json:13: not valid JSON: invalid character 'N'`},
-		{`"cost":14`, `"cost":null`, `m.json:13: candidates[3].cost is "null", but must be a finite number`},
-		{`"cost":14`, `"cost":1e999`, `m.json:13: candidates[3].cost is "1e999", but must be a finite number`},
+		{`"cost":14`, `"cost":null`, `m.json:13: candidates[3].cost is null, but must be a finite number`},
+		{`"cost":14`, `"cost":1e999`, `m.json:13: candidates[3].cost is 1e999, but must be a finite number`},
 		{`"cost":14`, `"cost":"14"`, `m.json:13: candidates[3].cost is "14", but must be a finite number with no quotes`},
 		{`"cost":14`, `"cost":14,"cost":1`, `m.json:13: not valid JSON: duplicate object member name`},
 		{`"cost":14`, `"cots":14`, `m.json:13: unknown key "cots" in candidates[3]; did you mean "cost"?`},
@@ -119,26 +133,44 @@ func TestABadMemoGetsItsLineAndCause(t *testing.T) {
 		{`{"key":"p99"}`, `{"key":"sketch"}`, `m.json:7: groups[2]: another group has the key "sketch"`},
 		{`"op":"sort"`, `"op":"sort","pipeline":"p"`, `m.json:13: candidates[3]: candidate "sort" of group "p99": only an ingestion-time`},
 		{`"op":"sort"`, `"op":` + strings.Repeat("[", 1e6), `m.json:13: `},
+		{`"cost":14`, `"cost":14.`, `m.json:13: not valid JSON`},
+		{`"cost":14`, `"cost":014`, `m.json:13: not valid JSON`},
+		{`"cost":14`, `"cost":14,`, `m.json:13: not valid JSON`},
+		{`"op":"sort"`, `"op":"so\qrt"`, `m.json:13: not valid JSON`},
+		{`"op":"sort"`, `"op":7`, `m.json:13: candidates[3].op must be a string`},
+		{`"k":412`, `"k":412,"k":1`, `m.json:11: candidates[1]: candidate "build" of group "KLL of the last 5m": property "k" is stated twice`},
+		{`"only":[0,1,2]`, `"only":[null]`, `m.json:11: candidates[1].readers.only[0] is null, but must be the number of a query`},
+		{`"only":[0,1,2]`, `"only":[4294967296]`, `m.json:11: candidates[1].readers.only[0] is 4294967296, but must be the number of a query`},
+		{`"name":"panel"`, `"weight":0`, `m.json:18: queries[2].weight is 0, but must be above 0, or left out`},
+		{`"keep":"5m0s"`, `"times":0`, `m.json:11: candidates[1].inputs[0].times is 0, but must be above 0, or left out`},
+		{`"keep":"5m0s"`, `"times":0.5`, `m.json:11: candidates[1]: candidate "build" of group "KLL of the last 5m": input 0: is read 0.5 times`},
+		{`"price":1.25e-9`, `"refresh":"0"`, `m.json:10: candidates[0].storage.refresh is "0", but must be above 0, or left out`},
+		{`"price":1.25e-9`, `"bytes":-1`, `m.json:10: candidates[0].storage.bytes is -1, but must be a number from 0`},
+		{`"version": 1`, `"version": 1, "merges": [["p99", "p98"]]`, `m.json:2: merges[0]: unknown group "p98"`},
+		{`"version": 1`, `"version": "1"`, `m.json:2: the memo's version is "1"`},
+		{"\n  ]\n}", "]}{}", `m.json:18: the memo must be one JSON value`},
 		{"\n  ]\n}", "", `m.json:19: not valid JSON: unexpected EOF`},
 	} {
 		require.Contains(t, string(sample(t)), c.old)
-		_, err := Read("m.json", bytes.Replace(sample(t), []byte(c.old), []byte(c.new), 1))
+		_, err := Parse("m.json", bytes.Replace(sample(t), []byte(c.old), []byte(c.new), 1))
 		assert.ErrorContains(t, err, c.want)
 	}
 }
 
 func FuzzRead(f *testing.F) {
 	f.Add(sample(f))
+	f.Add([]byte(unordered))
 	f.Add([]byte(`{"version":1,"groups":[{"key":"g"}],"candidates":[{"group":"g","op":"o","cost":1}],"queries":[{"root":"g"}]}`))
 	f.Fuzz(func(t *testing.T, text []byte) {
-		m, err := Read("m.json", text)
+		m, err := Parse("m.json", text)
 		if err != nil {
 			require.ErrorAs(t, err, new(*document.Error))
 			return
 		}
-		back, err := Read("m.json", written(t, m))
+		back, err := Parse("m.json", written(t, m))
 		require.NoError(t, err)
-		require.Equal(t, m, back)
+		require.Equal(t, written(t, m), written(t, back))
+		require.True(t, jsontext.Value(text).IsValid(jsontext.AllowDuplicateNames(true)), "it accepted bad JSON")
 	})
 }
 
@@ -157,7 +189,7 @@ func BenchmarkRead(b *testing.B) {
 	text := written(b, m)
 	b.SetBytes(int64(len(text)))
 	for b.Loop() {
-		_, err := Read("m.json", text)
+		_, err := Parse("m.json", text)
 		require.NoError(b, err)
 	}
 }

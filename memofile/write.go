@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io"
 	"math"
+	"sort"
 
 	"github.com/go-json-experiment/json"
 
@@ -13,7 +14,8 @@ import (
 )
 
 // Write writes m with a line for each group, candidate and query, so that files
-// diff well and an error's line names one entry.
+// diff well and an error's line names one entry. JSON is UTF-8, so a byte of a
+// name that is not, as from a Latin-1 file name, is written as in "caf\xe9".
 func Write(w io.Writer, m *memo.Memo) error {
 	out := bufio.NewWriter(w)
 	fmt.Fprintf(out, "{\n  \"version\": %d", Version)
@@ -22,7 +24,7 @@ func Write(w io.Writer, m *memo.Memo) error {
 	}
 	if err := cmp.Or(
 		writeList(out, "groups", m.NumGroups(), func(id memo.GroupID) group { return groupEntry(m.Group(id)) }),
-		writeList(out, "candidates", m.NumCandidates(), func(id memo.CandidateID) candidate { return candidateEntry(m, m.Candidate(id)) }),
+		writeList(out, "candidates", stated(m), func(id memo.CandidateID) candidate { return candidateEntry(m, m.Candidate(id)) }),
 		writeList(out, "queries", m.NumQueries(), func(id memo.QueryID) query { return queryEntry(m, m.Query(id)) }),
 	); err != nil {
 		return err
@@ -47,8 +49,14 @@ func writeList[ID ~int32, Entry any](out *bufio.Writer, key string, n int, entry
 	return nil
 }
 
+// stated counts the candidates before the copies that pass tags on, which
+// reading makes again.
+func stated(m *memo.Memo) int {
+	return sort.Search(m.NumCandidates(), func(id int) bool { return m.Origin(memo.CandidateID(id)) != memo.CandidateID(id) })
+}
+
 func groupEntry(g *memo.Group) group {
-	entry := group(*g)
+	entry := group{Key: text(g.Key), Kind: text(g.Kind), Name: text(g.Name)}
 	if g.Name == g.Key {
 		entry.Name = ""
 	}
@@ -57,18 +65,19 @@ func groupEntry(g *memo.Group) group {
 
 func candidateEntry(m *memo.Memo, c *memo.Candidate) candidate {
 	return candidate{
-		Group:           m.Group(c.Group).Key,
-		Op:              c.Op,
+		Group:           text(m.Group(c.Group).Key),
+		Op:              text(c.Op),
 		Cost:            amount(c.Cost),
+		Setup:           amount(c.Setup),
 		Inputs:          each(c.Inputs, func(in memo.Input) input { return inputEntry(m, in) }),
-		Properties:      properties{numbersEntry(c.Properties.Numbers), c.Properties.Tags},
+		Properties:      properties{numbersEntry(c.Properties.Numbers), texts(c.Properties.Tags)},
 		Timing:          timing(c.Placement.Timing),
 		Materialization: materialization(c.Placement.Materialization),
-		Pipeline:        c.Placement.Pipeline,
+		Pipeline:        text(c.Placement.Pipeline),
 		Alignment:       duration(c.Alignment),
 		Latency:         duration(c.Latency),
 		Bytes:           amount(c.Bytes),
-		Storage:         storage{amount(c.Storage.BytesPerSecond), amount(c.Storage.Price)},
+		Storage:         storage{amount(c.Storage.Bytes), amount(c.Storage.BytesPerSecond), amount(c.Storage.Price), duration(c.Storage.Refresh)},
 		Guarantees:      each(c.Guarantees, accuracyEntry),
 		Readers:         readers(c.Readers),
 	}
@@ -76,11 +85,13 @@ func candidateEntry(m *memo.Memo, c *memo.Candidate) candidate {
 
 func inputEntry(m *memo.Memo, in memo.Input) input {
 	return input{
-		Group:   m.Group(in.Group).Key,
-		Require: requirementEntry(in.Require),
-		Keep:    duration(in.Keep),
-		Passes:  each(in.Passes, func(e memo.ErrorMetric) metric { return metric(e) }),
-		Edge:    priceEntry(in.Edge),
+		Group:      text(m.Group(in.Group).Key),
+		Require:    requirementEntry(in.Require),
+		Times:      factor(in.Times),
+		PassesTags: in.PassesTags,
+		Keep:       duration(in.Keep),
+		Passes:     each(in.Passes, func(e memo.ErrorMetric) metric { return metric(e) }),
+		Edge:       priceEntry(in.Edge),
 		Overrides: each(in.Overrides, func(o memo.EdgeOverride) override {
 			return override{requirementEntry(o.When), priceEntry(o.Price)}
 		}),
@@ -89,15 +100,19 @@ func inputEntry(m *memo.Memo, in memo.Input) input {
 
 func queryEntry(m *memo.Memo, q *memo.Query) query {
 	s := q.Schedule
-	return query{
-		Name:       q.Name,
-		Source:     q.Source,
-		Root:       m.Group(q.Root).Key,
-		Require:    requirementEntry(q.Require),
-		Schedule:   schedule{duration(s.Interval), duration(s.Phase), s.Steps, duration(s.Step)},
-		Accuracy:   accuracyEntry(q.Accuracy),
-		MaxLatency: duration(q.MaxLatency),
+	entry := query{
+		Name:     text(q.Name),
+		Source:   text(q.Source),
+		Root:     text(m.Group(q.Root).Key),
+		Require:  requirementEntry(q.Require),
+		Schedule: schedule{duration(s.Interval), duration(s.Phase), s.Steps, duration(s.Step)},
+		Accuracy: accuracyEntry(q.Accuracy),
+		Weight:   weight(q.Weight),
 	}
+	if bound, ok := q.LatencyBound(); ok {
+		entry.MaxLatency = new(duration(bound))
+	}
+	return entry
 }
 
 func priceEntry(p memo.EdgePrice) edgePrice {
@@ -109,7 +124,7 @@ func accuracyEntry(a memo.Accuracy) accuracy {
 }
 
 func requirementEntry(r memo.Requirement) requirement {
-	return requirement{numbersEntry(r.AtLeast), r.Tags}
+	return requirement{numbersEntry(r.AtLeast), texts(r.Tags)}
 }
 
 func numbersEntry(numbers []memo.Number) map[string]number {
@@ -118,15 +133,17 @@ func numbersEntry(numbers []memo.Number) map[string]number {
 	}
 	entry := make(map[string]number, len(numbers))
 	for _, n := range numbers {
-		entry[n.Name] = number(n.Value)
+		entry[text(n.Name).valid()] = number(n.Value)
 	}
 	return entry
 }
 
+func texts(words []string) []text { return each(words, func(word string) text { return text(word) }) }
+
 func each[From, To any](items []From, convert func(From) To) []To {
-	converted := make([]To, len(items))
-	for i, item := range items {
-		converted[i] = convert(item)
+	var converted []To // nil if empty, so that it is left out
+	for _, item := range items {
+		converted = append(converted, convert(item))
 	}
 	return converted
 }

@@ -17,7 +17,7 @@ import (
 
 var update = flag.Bool("update", false, "rewrite the JSON Schema")
 
-const schemaPath = "../../../docs/memo.schema.json"
+const schemaPath = "../docs/memo.schema.json"
 
 func TestTheSchemaFollowsFromTheFormat(t *testing.T) {
 	oneOf := func(names []string) *jsonschema.Schema {
@@ -25,6 +25,9 @@ func TestTheSchemaFollowsFromTheFormat(t *testing.T) {
 	}
 	schema, err := jsonschema.For[file](&jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
 		reflect.TypeFor[amount]():          {Type: "number", Minimum: new(0.0), Maximum: new(memo.MaxAmount)},
+		reflect.TypeFor[text]():            {Type: "string"},
+		reflect.TypeFor[factor]():          {Type: "number", Minimum: new(1.0), Maximum: new(memo.MaxFactor)},
+		reflect.TypeFor[weight]():          {Type: "number", ExclusiveMinimum: new(0.0), Maximum: new(memo.MaxFactor)},
 		reflect.TypeFor[duration]():        {Type: "string", Pattern: `^(0|([0-9.]+(ns|us|µs|ms|s|m|h|d|w|y))+)$`},
 		reflect.TypeFor[memo.QueryID]():    {Type: "integer", Minimum: new(0.0)},
 		reflect.TypeFor[timing]():          oneOf(timingNames),
@@ -43,7 +46,7 @@ func TestTheSchemaFollowsFromTheFormat(t *testing.T) {
 	}
 	got, err := os.ReadFile(schemaPath)
 	require.NoError(t, err)
-	assert.Equal(t, string(want), string(got), "run go test ./internal/input/memofile -update")
+	assert.Equal(t, string(want), string(got), "run go test ./memofile -update")
 }
 
 func TestTheSchemaAcceptsTheSampleAndRefusesFaults(t *testing.T) {
