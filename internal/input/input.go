@@ -31,6 +31,9 @@ type Input struct {
 	RuleFiles []*rulefile.File
 	// Skips lists the queries, or whole files of them, that are left out.
 	Skips []promql.Skipped
+	// Unread is the part of Skips that is in no rule file or dashboard here, and
+	// may be PromQL. An entry with no Expr stands for any number of queries.
+	Unread []promql.Skipped
 	// Skipped repeats Skips.
 	Skipped []Remark
 	// Notes lists the files passed over, and whatever else a user should know.
@@ -65,7 +68,7 @@ type NoQueriesError struct {
 func (e *NoQueriesError) Error() string {
 	var lines []string
 	for _, skip := range e.Input.Skips {
-		lines = append(lines, skip.Source+": "+skip.Reason)
+		lines = append(lines, skip.String())
 	}
 	for _, note := range e.Input.Notes {
 		lines = append(lines, note.String())

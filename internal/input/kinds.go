@@ -2,11 +2,13 @@ package input
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/planselect/planselect/internal/input/dashboard"
 	"github.com/planselect/planselect/internal/input/document"
 	"github.com/planselect/planselect/internal/input/rulefile"
 	"github.com/planselect/planselect/internal/input/workloadfile"
+	"github.com/planselect/planselect/promql"
 )
 
 // place says how likely a value is to be meant for this program. The likelier,
@@ -35,6 +37,10 @@ type kind struct {
 func kinds() []kind {
 	return []kind{
 		{top, isWholeInYAML, refuse("a memo or an e-graph must be valid JSON")},
+		{top, isPerses, skip("a Perses dashboard, which is not read: list its queries in a workload file, or plan the server's query log")},
+		{top, isSloth, skip("an SLO for Sloth: plan the rules that \"sloth generate\" writes from it")},
+		{top, isPyrra, skip("an SLO for Pyrra: plan the rules that \"pyrra generate\" writes from it")},
+		{nested, rulefile.IsBareRules, (*reader).readBareRules},
 		{top, dashboard.Is, (*reader).readDashboard},
 		{top, document.Value.IsList, (*reader).readItems},
 		{top, rulefile.IsReply, (*reader).readReply},
@@ -44,6 +50,8 @@ func kinds() []kind {
 		{top, workloadfile.Is, (*reader).readWorkload},
 		{namedTop, workloadfile.Resembles, (*reader).readWorkload},
 		{top, isUnitTest, passOver("a unit test of rules")},
+		{top, rulefile.IsConfig, (*reader).readConfig},
+		{nested, rulefile.IsAzureGroup, (*reader).readAzureGroup},
 		{nested, rulefile.IsGroup, (*reader).readGroup},
 		{nested, hasExpr, (*reader).skipExpr},
 		{nested, isObject, (*reader).readObject},
@@ -62,6 +70,25 @@ func hasExpr(v document.Value) bool   { return v.Get("expr").IsScalar() }
 func isUnitTest(v document.Value) bool {
 	testsAnExpr := func(test document.Value) bool { return test.Has("promql_expr_test") }
 	return v.Has("tests") && v.Has("rule_files") || slices.ContainsFunc(v.Get("tests").Items(), testsAnExpr)
+}
+
+func isPerses(v document.Value) bool {
+	return v.Get("spec", "panels").IsMapping() && v.Get("spec").Has("layouts") || v.Get("kind").Text() == "PersesDashboard"
+}
+
+func isSloth(v document.Value) bool {
+	return v.Has("service") && v.Has("slos") || v.Get("kind").Text() == "PrometheusServiceLevel"
+}
+
+func isPyrra(v document.Value) bool {
+	return strings.HasPrefix(v.Get("apiVersion").Text(), "pyrra.dev/")
+}
+
+func skip(why string) func(*reader, document.Value) error {
+	return func(r *reader, v document.Value) error {
+		r.skipped = append(r.skipped, promql.Skipped{Source: v.Position().String(), Reason: why})
+		return nil
+	}
 }
 
 func refuse(why string) func(*reader, document.Value) error {

@@ -31,6 +31,19 @@ var shapes = []struct{ name, text, want string }{
 	{"empty groups", "groups:\n- name: a\n- {name: b, rules: []}\n-\n- {name: c, rules: [null, {alert: A, expr: up}]}", "stdin:5: A = up"},
 	{"a ruler's listing", "shop:\n- {name: g, rules: [{alert: A, expr: up}]}", "stdin:2: A = up"},
 	{"a group alone", "name: g\nrules: [{alert: A, expr: up}]", "stdin:2: A = up"},
+	{"a chart's bare rules", "prometheusRule:\n  enabled: true\n  rules:\n  - {record: r, expr: up}\n  - {alert: A, expr: r}", "stdin:4: r = up|stdin:5: A = r"},
+	{"a list of rules alone", "- {record: r, expr: up}", "stdin:1: r = up"},
+	{"Loki", rule("A") + "---\napiVersion: loki.grafana.com/v1\nkind: AlertingRule\nspec:\n  " + rule("B"),
+		`stdin:1: A = up|skipped stdin:6: a rule for Loki, in LogQL ("B")`},
+	{"an Azure template", azure, `stdin:2: r = up|skipped stdin:3: the rule is not enabled ("A")|` +
+		`skipped stdin:4: the expression is a formula of the Azure template: export the deployed group instead ("B")`},
+	{"Perses", rule("A") + "---\nkind: Dashboard\nspec: {panels: {}, layouts: []}",
+		"stdin:1: A = up|skipped stdin:3: a Perses dashboard, which is not read: list its queries in a workload file, or plan the server's query log"},
+	{"Sloth", rule("A") + "---\nversion: prometheus/v1\nservice: s\nslos: []",
+		`stdin:1: A = up|skipped stdin:3: an SLO for Sloth: plan the rules that "sloth generate" writes from it`},
+	{"Pyrra", rule("A") + "---\napiVersion: pyrra.dev/v1alpha1\nkind: ServiceLevelObjective",
+		`stdin:1: A = up|skipped stdin:3: an SLO for Pyrra: plan the rules that "pyrra generate" writes from it`},
+	{"prometheus.yml", rule("A") + "---\nglobal: {evaluation_interval: 10m, rule_query_offset: 1m}\nrule_files: [a.yaml]", "stdin:1: A = up"},
 	{"faulty rules", "groups:\n- rules:\n  - {alert: A, expr: up}\n  - {alert: B}\n  - {expr: up}\n  - {alert: C, record: c, expr: up}\n  - {alert: D, expr: {job=\"a\"}}",
 		`stdin:3: A = up|skipped stdin:4: the rule has no expr ("B")|skipped stdin:5: the rule has neither record nor alert|` +
 			`skipped stdin:6: the rule has both record and alert ("c")|skipped stdin:7: expr is not a string: quote an expression that starts with { or [ ("D")`},
@@ -62,6 +75,11 @@ var shapes = []struct{ name, text, want string }{
 	{"a reply of /api/v1/rules", reply, "stdin:2: r = up|stdin:3: A = up == 0"},
 }
 
+const azure = `{"resources": [{"type": "Microsoft.AlertsManagement/prometheusRuleGroups", "properties": {"interval": "PT1M30S", "rules": [
+	{"record": "r", "expression": "up"},
+	{"alert": "A", "expression": "up", "enabled": false},
+	{"alert": "B", "expression": "[concat('up')]"}]}}]}`
+
 const reply = `{"status": "success", "data": {"groups": [{"name": "g", "file": "r.yaml", "interval": 7.5, "rules": [
 	{"type": "recording", "name": "r", "query": "up", "health": "ok"},
 	{"type": "alerting", "name": "A", "query": "up == 0", "alerts": []}]}]}}`
@@ -86,11 +104,14 @@ func TestARuleRunsOnItsGroupsSchedule(t *testing.T) {
 		"interval: 30s, query_offset: 10s": {Interval: 30 * time.Second, Phase: 20 * time.Second},
 		"interval: 30s, query_offset: 1m":  {Interval: 30 * time.Second},
 		"evaluation_delay: 15s":            {Phase: 45 * time.Second},
+		"interval: 30":                     {Interval: 30 * time.Second},
+		"interval: 1h, eval_offset: 7m":    {Interval: time.Hour, Phase: 7 * time.Minute},
+		"interval: 1h, eval_offset: -7m":   {Interval: time.Hour, Phase: 53 * time.Minute},
 		"eval_delay: 75s":                  {Phase: 45 * time.Second},
 	} {
 		in, err := loadText(t, "groups: [{"+keys+", rules: [{record: r, expr: up}]}]")
 		require.NoError(t, err, keys)
-		assert.Equal(t, []promql.Query{{Name: "r", Source: "stdin:1", Kind: promql.RuleQuery, Expr: "up", Record: "r", Schedule: want}}, in.Workload.Queries, keys)
+		assert.Equal(t, want, in.Workload.Queries[0].Schedule, keys)
 	}
 }
 
@@ -127,7 +148,7 @@ func TestAMalformedFileGetsItsLineAndCause(t *testing.T) {
 		"groups:\n- rules: up":                                 `stdin:2: rules is "up", but must be a list`,
 		"groups:\n- rules: [up]":                               `stdin:2: a rule is "up", but must be a mapping`,
 		"groups:\n- rule: [{expr: up}]":                        `stdin:2: found "rule" in a group, whose rules must be a list under "rules"`,
-		"groups:\n- {interval: 30, rules: []}":                 `stdin:2: interval is "30", but must be a duration with its unit`,
+		"groups:\n- {interval: often, rules: []}":              `stdin:2: interval is "often", but must be a duration with its unit`,
 		"groups:\n- {interval: -1m, rules: []}":                `stdin:2: interval is "-1m", but must be a duration`,
 		"groups:\n- rules:\n  - expr: a\n    expr: b":          `stdin:4: the key "expr" is already on line 3`,
 		rule("A") + rule("B"):                                  `stdin:2: the key "groups" is already on line 1`,

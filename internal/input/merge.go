@@ -18,8 +18,8 @@ import (
 type entry struct {
 	promql.Query
 	at document.Position
-	// rule is where the query came from, if from a rule.
-	rule *rulefile.Rule
+	// nameAt, if set, is told the query's unique name.
+	nameAt *string
 }
 
 type merger struct {
@@ -28,16 +28,24 @@ type merger struct {
 	entries  []entry
 	// exprBytes is the length of the entries' expressions.
 	exprBytes int
+	// groups counts the uses of each group's name.
+	groups map[string]int
 }
 
 // merge makes one input of the files that were read.
 func (l *loader) merge(paths string) (*Input, error) {
-	m := merger{Input: Input{Notes: l.notes}}
+	m := merger{Input: Input{Notes: l.notes}, groups: map[string]int{}}
 	// Rules and panels depend on the settings, wherever those are.
 	own, err := m.readSettings(l.files)
 	if err != nil {
 		return nil, err
 	}
+	var configs []rulefile.Config
+	for _, f := range l.files {
+		m.RuleFiles = append(m.RuleFiles, f.rules...)
+		configs = append(configs, f.configs...)
+	}
+	m.applyConfigs(configs)
 	for i, f := range l.files {
 		m.add(own[i]...)
 		if err := cmp.Or(context.Cause(l.ctx), m.addFile(f)); err != nil {
@@ -112,7 +120,12 @@ func (m *merger) note(warnings []error) {
 func (m *merger) addFile(f *file) error {
 	m.Skips = append(m.Skips, f.skipped...)
 	m.Notes = append(m.Notes, f.notes...)
-	m.RuleFiles = append(m.RuleFiles, f.rules...)
+	m.Unread = append(m.Unread, f.skipped...)
+	for i := range f.azureGroups {
+		before := len(m.Skips)
+		m.addGroup(&f.azureGroups[i])
+		m.Unread = append(m.Unread, m.Skips[before:]...)
+	}
 	for _, rules := range f.rules {
 		for i := range rules.Groups {
 			m.addGroup(&rules.Groups[i])
@@ -129,43 +142,40 @@ func (m *merger) addFile(f *file) error {
 	return m.checkQueries(f.path)
 }
 
-func (m *merger) addGroup(g *rulefile.Group) {
-	// An offset moves the times at which the rules are evaluated back.
-	every := cmp.Or(g.Interval, m.settings.Workload.Defaults.Interval, promql.DefaultInterval)
-	schedule := promql.Schedule{Interval: g.Interval, Phase: (every - g.Offset%every) % every}
-	for i := range g.Rules {
-		r := &g.Rules[i]
-		if r.Skip != "" {
-			m.skip(r.Position(), r.Name(), r.Skip)
-			continue
-		}
-		m.add(entry{at: r.Position(), rule: r, Query: promql.Query{
-			Name: r.Name(), Kind: promql.RuleQuery, Expr: strings.TrimSpace(r.Expr.Text()), Record: r.Record, Schedule: schedule,
-		}})
+// groupName returns a name for a rule group or a dashboard that no other has.
+func (m *merger) groupName(at document.Position, title string) string {
+	name := strings.TrimSpace(at.String() + " " + title)
+	m.groups[name]++
+	if n := m.groups[name]; n > 1 {
+		name += "#" + strconv.Itoa(n)
 	}
+	return name
 }
 
 func (m *merger) addDashboard(d *dashboard.Dashboard) error {
 	m.note(d.Warnings)
 	queries, err := d.Queries(cmp.Or(m.settings.Workload.Defaults.SampleInterval, promql.DefaultSampleInterval))
 	every := cmp.Or(m.settings.ViewInterval, workloadfile.DefaultViewInterval)
+	group := m.groupName(d.Position(), "")
 	for _, q := range queries {
-		if q.Skip != "" {
-			m.skip(q.At, q.Name, q.Skip)
-			continue
-		}
-		m.add(entry{at: q.At, Query: promql.Query{
-			Name: q.Name, Kind: promql.PanelQuery, Expr: q.Expr, Schedule: promql.Schedule{Interval: every, Step: q.Step, Span: q.Span},
-		}})
+		m.addOrSkip(entry{at: q.At, Query: promql.Query{
+			Name: q.Name, Kind: promql.PanelQuery, Expr: q.Expr, Group: group, Schedule: promql.Schedule{Interval: every, Step: q.Step, Span: q.Span},
+		}}, q.Skip)
 	}
 	return err
 }
 
-func (m *merger) skip(at document.Position, name, reason string) {
-	if name != "" {
-		reason += " (" + document.Quote(name) + ")"
+// addOrSkip adds e to the workload, unless there is a reason to skip it.
+func (m *merger) addOrSkip(e entry, reason string) {
+	if reason == "" {
+		m.add(e)
+		return
 	}
-	m.Skips = append(m.Skips, promql.Skipped{Source: at.String(), Reason: reason})
+	if e.Name != "" {
+		reason += " (" + document.Quote(e.Name) + ")"
+	}
+	m.exprBytes += len(e.Expr)
+	m.Skips = append(m.Skips, promql.Skipped{Name: e.Name, Expr: e.Expr, Source: e.at.String(), Reason: reason})
 }
 
 // finish names the queries, applies the overrides and fills the workload.
@@ -190,8 +200,8 @@ func (m *merger) finish(ctx context.Context) error {
 	m.Workload.Queries = make([]promql.Query, len(m.entries))
 	for i, e := range m.entries {
 		e.Name, e.Source = names[i], e.at.String()
-		if e.rule != nil {
-			e.rule.Query = e.Name
+		if e.nameAt != nil {
+			*e.nameAt = e.Name
 		}
 		m.Workload.Queries[i] = e.Query
 	}

@@ -16,11 +16,14 @@ import (
 
 // contents is what one file holds.
 type contents struct {
-	workloads  []document.Value
-	rules      []*rulefile.File
-	dashboards []*dashboard.Dashboard
-	skipped    []promql.Skipped
-	notes      []Remark
+	workloads []document.Value
+	rules     []*rulefile.File
+	// azureGroups are in no rule file, as no ruler loads a template.
+	azureGroups []rulefile.Group
+	configs     []rulefile.Config
+	dashboards  []*dashboard.Dashboard
+	skipped     []promql.Skipped
+	notes       []Remark
 	// whole is set for a memo or an e-graph, which is parsed only if it is used.
 	whole *whole
 	// size is that of the text and the tree, which stay in memory if any of the
@@ -28,8 +31,9 @@ type contents struct {
 	size document.Size
 }
 
-func (c *contents) holdsText() bool {
-	return c.whole != nil || len(c.workloads)+len(c.rules)+len(c.dashboards) > 0
+// trees counts what points into the file's trees.
+func (c *contents) trees() int {
+	return len(c.workloads) + len(c.rules) + len(c.azureGroups) + len(c.dashboards)
 }
 
 // setAside lists a file that cannot be read. There is no telling what it holds.
@@ -53,7 +57,7 @@ func (l *loader) readAll() error {
 				return nil
 			}
 			errs[i] = f.read(ctx)
-			if !f.holdsText() {
+			if f.whole == nil && f.trees() == 0 {
 				return nil
 			}
 			return held.add(f.path, f.size)

@@ -23,6 +23,8 @@ type reader struct {
 	ruleFile *rulefile.File
 	// object is the Kubernetes object that is being read, if any.
 	object document.Value
+	// parent is the nearest mapping around a value that a search found.
+	parent document.Value
 	// ruleLists counts the lists of groups that were read, empty ones too.
 	ruleLists int
 }
@@ -50,7 +52,7 @@ func (r *reader) readFile(tree *document.File) error {
 
 // findings grows with whatever is read, skipped or remarked on.
 func (r *reader) findings() int {
-	return r.ruleLists + len(r.rules) + len(r.workloads) + len(r.dashboards) + len(r.skipped) + len(r.notes)
+	return r.ruleLists + r.trees() + len(r.configs) + len(r.skipped) + len(r.notes)
 }
 
 func describeOther(v document.Value) string {
@@ -66,6 +68,11 @@ func (r *reader) readValue(v document.Value, at place) error {
 		if at >= k.from && k.is(v) {
 			return k.read(r, v)
 		}
+	}
+	if v.IsMapping() {
+		outer := r.parent
+		r.parent = v
+		defer func() { r.parent = outer }()
 	}
 	return r.search(v.Children())
 }
@@ -111,42 +118,10 @@ func (r *reader) readDashboard(v document.Value) error {
 	return nil
 }
 
-func (r *reader) readReply(v document.Value) error {
-	groups, err := rulefile.ReadReply(v)
-	r.addGroups(v, groups...)
-	return err
-}
-
-func (r *reader) readGroups(parent document.Value) error {
-	// Two files joined with no "---" between them have the key twice.
-	if _, err := parent.Fields(); err != nil {
-		return err
-	}
-	groups, err := rulefile.ReadGroups(parent.Get("groups"))
-	r.addGroups(parent, groups...)
-	return err
-}
-
-func (r *reader) readGroup(v document.Value) error {
-	group, err := rulefile.ReadGroup(v)
-	r.addGroups(v, group)
-	return err
-}
-
-// addGroups adds groups to the rule file that holds v.
-func (r *reader) addGroups(v document.Value, groups ...rulefile.Group) {
-	if r.ruleFile == nil {
-		r.ruleFile = &rulefile.File{File: v.File, Relative: r.relative}
-		r.rules = append(r.rules, r.ruleFile)
-	}
-	r.ruleLists++
-	r.ruleFile.Groups = append(r.ruleFile.Groups, groups...)
-}
-
 func (r *reader) skipExpr(parent document.Value) error {
 	expr := parent.Get("expr")
 	r.skipped = append(r.skipped, promql.Skipped{
-		Source: expr.Position().String(), Reason: "an expr outside any rule group, panel or workload with a version",
+		Expr: expr.Text(), Source: expr.Position().String(), Reason: "an expr outside any rule group, panel or workload with a version",
 	})
 	return nil
 }

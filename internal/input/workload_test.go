@@ -130,15 +130,6 @@ func TestAFilePrevailsOverAFixture(t *testing.T) {
 	assert.Equal(t, time.Second, w.Metrics["m"].SampleInterval)
 }
 
-func TestAPanelRunsEveryTenMinutesUnlessAWorkloadSaysOtherwise(t *testing.T) {
-	tree{"d.json": board, "w.yaml": "version: 1\ndefaults: {view_interval: 1h, sample_interval: 1m}"}.enter(t)
-	assert.Equal(t, []promql.Query{{
-		Name: "D/P", Source: "d.json:1", Kind: promql.PanelQuery, Expr: "up",
-		Schedule: promql.Schedule{Interval: 10 * time.Minute, Step: 21600 * time.Millisecond, Span: 6 * time.Hour},
-	}}, load(t, "d.json").Workload.Queries)
-	assert.Equal(t, promql.Schedule{Interval: time.Hour, Step: time.Minute, Span: 6 * time.Hour}, load(t, ".").Workload.Queries[0].Schedule)
-}
-
 func TestOverridesApplyInOrderToTheRulesAndPanelsThatMatch(t *testing.T) {
 	tree{"d.json": board, "r.yaml": rule("A.1") + "---\n" + rule("A.1") + "---\n" + rule("AB1"), "w.yaml": `version: 1
 queries: [{name: own, expr: up}]

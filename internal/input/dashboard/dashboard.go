@@ -134,6 +134,9 @@ func label(v document.Value, keys ...string) string {
 
 func clip(text string) string { return strings.ToValidUTF8(text[:min(len(text), maxLabel)], "") }
 
+// Position returns where the dashboard starts.
+func (d *Dashboard) Position() document.Position { return d.at }
+
 // Foreign reports whether the dashboard has targets, but none with an
 // expression, as when it is made for another database.
 func (d *Dashboard) Foreign() bool {

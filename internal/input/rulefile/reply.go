@@ -1,7 +1,6 @@
 package rulefile
 
 import (
-	"cmp"
 	"math"
 	"strconv"
 	"time"
@@ -32,15 +31,16 @@ func ReadReply(reply document.Value) ([]Group, error) {
 			}
 			g.Interval = time.Duration(math.Round(seconds*1000)) * time.Millisecond
 		}
-		rules, skip := v.Get("rules"), foreignLanguage(v)
+		rules := v.Get("rules")
 		if rules.Exists() && !rules.IsList() {
 			return nil, rules.Want("rules", "a list")
 		}
 		for _, item := range rules.Items() {
 			r := reportedRule(item)
-			r.Skip = cmp.Or(skip, r.fault())
+			r.Skip = r.fault()
 			g.Rules = append(g.Rules, r)
 		}
+		g.checkLanguage()
 		groups = append(groups, g)
 	}
 	return groups, nil

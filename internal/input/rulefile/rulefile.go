@@ -24,6 +24,9 @@ type File struct {
 	Groups   []Group
 }
 
+// maxGroupLabels bounds the labels of a group, which each of its rules repeats.
+const maxGroupLabels = 100
+
 // Group is a list of rules that are evaluated in order.
 type Group struct {
 	// Value is the group's mapping.
@@ -33,9 +36,44 @@ type Group struct {
 	Interval time.Duration
 	// Offset is how far in the past the rules are evaluated.
 	Offset time.Duration
+	// OffsetKnown reports that the group or a prometheus.yml states Offset.
+	OffsetKnown bool
+	// Phase is the time after each multiple of Interval at which vmalert starts.
+	Phase time.Duration
+
+	Ruler Ruler
+	// Namespace is that of the Kubernetes object around the group, if any.
+	Namespace string
+	// OtherLanguage reports that the rules are not PromQL, and so are skipped.
+	OtherLanguage bool
 	// Reported marks a group from an API reply, which no server can load.
 	Reported bool
-	Rules    []Rule
+	// Bare marks a list of rules that a chart's template makes a group of. Value
+	// is then the list.
+	Bare  bool
+	Rules []Rule
+
+	labels []document.Field
+}
+
+func (g *Group) setOtherLanguage(why string) {
+	g.OtherLanguage = true
+	for i := range g.Rules {
+		g.Rules[i].Skip = why
+	}
+}
+
+// Labels returns the labels that the group and its rule r set, or nil.
+func (g *Group) Labels(r *Rule) map[string]string {
+	ofRule, _ := r.Get("labels").Fields() // A repeated label is the server's to refuse.
+	if len(g.labels)+len(ofRule) == 0 {
+		return nil
+	}
+	labels := map[string]string{}
+	for _, f := range slices.Concat(g.labels, ofRule) {
+		labels[f.Key.Text()] = f.Value.Text()
+	}
+	return labels
 }
 
 // Rule is a recording or an alerting rule.
@@ -116,8 +154,13 @@ func ReadGroup(v document.Value) (Group, error) {
 			g.Interval, err = duration(f)
 		case key == "query_offset" || key == "evaluation_delay" || key == "eval_delay":
 			g.Offset, err = duration(f)
+			g.OffsetKnown = true
+		case key == "eval_offset":
+			g.Phase, err = signedDuration(f)
+		case key == "labels":
+			g.labels, err = groupLabels(f.Value)
 		case key == "rules":
-			g.Rules, err = readRules(f.Value, foreignLanguage(v))
+			g.Rules, err = readRules(f.Value)
 		case key == "expr" || slices.ContainsFunc(f.Value.Items(), hasExpr):
 			err = f.Key.Errorf("found %s in a group, whose rules must be a list under \"rules\"", document.Quote(key))
 		}
@@ -125,29 +168,42 @@ func ReadGroup(v document.Value) (Group, error) {
 			return g, err
 		}
 	}
+	g.checkLanguage()
 	return g, nil
+}
+
+// IsBareRules reports whether v is a list of rules, as a chart's values hold them.
+func IsBareRules(v document.Value) bool {
+	return slices.ContainsFunc(v.Items(), func(r document.Value) bool { return hasExpr(r) && (r.Has("record") || r.Has("alert")) })
+}
+
+// ReadBareRules reads a list of rules as one group, with the interval that the
+// mapping around it may hold.
+func ReadBareRules(list, parent document.Value) (g Group, err error) {
+	g = Group{Value: list, Bare: true}
+	g.Interval, _ = parseMillis(parent.Get("interval").Text())
+	g.Rules, err = readRules(list)
+	return g, err
 }
 
 func hasExpr(v document.Value) bool { return v.Has("expr") }
 
-// duration takes an empty string as unset, as the Prometheus operator does.
-func duration(f document.Field) (time.Duration, error) {
-	if f.Value.IsScalar() && f.Value.Text() == "" {
-		return 0, nil
+func groupLabels(v document.Value) ([]document.Field, error) {
+	labels, err := v.Fields()
+	if len(labels) > maxGroupLabels {
+		return nil, v.Errorf("too many labels: the limit for a group is %d", maxGroupLabels)
 	}
-	return f.Value.Millis(f.Key.Text())
+	return labels, err
 }
 
-// foreignLanguage returns why a vmalert group is not PromQL, or "".
-func foreignLanguage(group document.Value) string {
-	language := group.Get("type").Text()
-	if language == "" || language == "prometheus" {
-		return ""
+// checkLanguage goes by vmalert's type of a group.
+func (g *Group) checkLanguage() {
+	if language := g.Get("type").Text(); language != "" && language != "prometheus" {
+		g.setOtherLanguage(fmt.Sprintf("the group's type is %s, not PromQL", document.Quote(language)))
 	}
-	return fmt.Sprintf("the group's type is %s, not PromQL", document.Quote(language))
 }
 
-func readRules(list document.Value, skip string) ([]Rule, error) {
+func readRules(list document.Value) ([]Rule, error) {
 	if !list.IsList() {
 		return nil, list.Want("rules", "a list")
 	}
@@ -163,7 +219,7 @@ func readRules(list document.Value, skip string) ([]Rule, error) {
 			return nil, err
 		}
 		r := Rule{Value: v, Record: v.Get("record").Text(), Alert: v.Get("alert").Text(), Expr: v.Get("expr")}
-		r.Skip = cmp.Or(skip, r.fault())
+		r.Skip = r.fault()
 		rules = append(rules, r)
 	}
 	return rules, nil
