@@ -11,7 +11,7 @@ import (
 )
 
 type explainCmd struct {
-	paths
+	problemPaths
 	Query        string `required:"" placeholder:"NAME" help:"The query's name, or its source as in rules.yaml:12."`
 	Alternatives uint16 `default:"12" help:"The most alternatives to look into. Each takes one more solve."`
 	searchFlags
@@ -29,7 +29,7 @@ func (c *explainCmd) Run(ctx context.Context, std streams) error {
 	defer cancel()
 	line := progress.Start(std.stderr, "reading")
 	defer line.Close()
-	problem, err := pipeline.Load(ctx, c.Paths, std.stdin)
+	problem, err := pipeline.Load(ctx, c.Paths, std.stdin, c.Roots...)
 	if err != nil {
 		return err
 	}

@@ -3,18 +3,21 @@ package main
 import (
 	"context"
 
-	"github.com/planselect/planselect/internal/input/memofile"
+	"github.com/planselect/planselect/memofile"
 	"github.com/planselect/planselect/milp"
 )
 
 type exportCmd struct {
-	paths
+	problemPaths
 	Format string `required:"" enum:"memo,lp,mps" placeholder:"memo|lp|mps" help:"memo for the problem as JSON; lp or mps for its model."`
 	Model  string `default:"plain" enum:"tuned,plain" help:"The model to write: plain, before any pruning, or tuned."`
 }
 
 func (*exportCmd) Help() string {
-	return `Examples:
+	return `To prove the optimum, a solver needs its gaps set to 0. If it calls the model infeasible, confirm
+that without presolve, as with highs --presolve off.
+
+Examples:
 
 	planselect export rules/ --format memo > memo.json
 	planselect export fixture:B --format lp > model.lp && highs model.lp`

@@ -14,7 +14,7 @@ import (
 )
 
 type planCmd struct {
-	paths
+	problemPaths
 	Format         string `default:"text" enum:"text,json,dot,mermaid,html" help:"text, json, dot, mermaid or html."`
 	RequireOptimal bool   `help:"Exit with 4 unless the plan is proved optimal."`
 	searchFlags
@@ -62,7 +62,7 @@ func (c *planCmd) Run(ctx context.Context, std streams) error {
 func (c *planCmd) solve(ctx context.Context, clock pipeline.Clock, std streams) (*pipeline.Problem, selection.Result, error) {
 	line := progress.Start(std.stderr, "reading")
 	defer line.Close()
-	problem, err := pipeline.Load(ctx, c.Paths, std.stdin)
+	problem, err := pipeline.Load(ctx, c.Paths, std.stdin, c.Roots...)
 	if err != nil && ctx.Err() != nil {
 		return &pipeline.Problem{}, selection.Result{}, fmt.Errorf("stopped while reading the input: %w", context.Cause(ctx))
 	}

@@ -8,7 +8,7 @@ import (
 )
 
 type sizeCmd struct {
-	paths
+	problemPaths
 	Format string `default:"text" enum:"text,json" help:"text or json."`
 	Model  string `default:"plain" enum:"tuned,plain" help:"The model to count: plain, before any pruning, or tuned."`
 }

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
@@ -12,49 +13,100 @@ import (
 type Assumption struct {
 	Statistic promql.Statistic `json:"statistic"`
 	Value     string           `json:"value"`
-	// Subjects are queries for an interval, and metrics otherwise.
+	// Subjects are metrics or queries, as the statistic has it.
 	Subjects []string `json:"subjects"`
 }
 
-func groupAssumptions(all []promql.Assumption) []Assumption {
-	grouped := []Assumption{}
-	for _, a := range all {
-		i := slices.IndexFunc(grouped, func(g Assumption) bool { return g.Statistic == a.Statistic && g.Value == a.Value })
-		if i < 0 {
-			i, grouped = len(grouped), append(grouped, Assumption{Statistic: a.Statistic, Value: a.Value})
-		}
-		grouped[i].Subjects = append(grouped[i].Subjects, a.Subject)
-	}
-	return grouped
+// assumptionWording says how to put one statistic into words.
+type assumptionWording struct {
+	statistic promql.Statistic
+	// format words a value, and several names a number of unlike values.
+	format, several string
+	ofMetrics       bool
 }
 
 // assumptionWordings starts with what moves costs the most.
-var assumptionWordings = []struct {
-	statistic        promql.Statistic
-	format, subjects string
-}{
-	{promql.AssumedSeries, "%s series", "metrics"},
-	{promql.AssumedSampleInterval, "a sample every %s", "metrics"},
-	{promql.AssumedLabels, "%s groups to a grouping, and matchers that keep every series,", "metrics"},
-	{promql.AssumedInterval, "an interval of %s", "queries"},
+var assumptionWordings = []assumptionWording{
+	{promql.AssumedSeries, "%s series", "numbers of series", true},
+	{promql.AssumedSampleInterval, "a sample every %s", "sample intervals", true},
+	{promql.AssumedLabels, "%s groups to a grouping, and matchers that keep every series,", "numbers of groups", true},
+	{promql.AssumedInterval, "an interval of %s", "intervals", false},
 }
 
-// AssumedLines returns a line for each assumption. It counts subjects that are
-// too many to name.
-func (p *Plan) AssumedLines() []string {
-	const mostNamed = 3
-	var lines []string
-	for _, wording := range assumptionWordings {
-		for _, a := range p.Assumed {
-			if a.Statistic != wording.statistic {
-				continue
-			}
-			subjects := whole(len(a.Subjects)) + " " + wording.subjects
-			if len(a.Subjects) <= mostNamed {
-				subjects = human.Names(a.Subjects, 48)
-			}
-			lines = append(lines, fmt.Sprintf(wording.format, a.Value)+" for "+subjects)
+// wordingOf returns a statistic's wording and its rank. One that has no wording
+// is still shown, last, by its own name.
+func wordingOf(s promql.Statistic) (assumptionWording, int) {
+	i := slices.IndexFunc(assumptionWordings, func(w assumptionWording) bool { return w.statistic == s })
+	if i < 0 {
+		return assumptionWording{s, string(s) + " %s", "values of " + string(s), false}, len(assumptionWordings)
+	}
+	return assumptionWordings[i], i
+}
+
+// groupAssumptions gathers the subjects of each statistic and value.
+func groupAssumptions(all []promql.Assumption) []Assumption {
+	grouped := []Assumption{}
+	index := map[promql.Assumption]int{}
+	for _, a := range all {
+		key := promql.Assumption{Statistic: a.Statistic, Value: a.Value}
+		if _, ok := index[key]; !ok {
+			index[key] = len(grouped)
+			grouped = append(grouped, Assumption{Statistic: a.Statistic, Value: a.Value})
 		}
+		group := &grouped[index[key]]
+		group.Subjects = append(group.Subjects, a.Subject)
+	}
+	slices.SortStableFunc(grouped, func(a, b Assumption) int {
+		_, rankA := wordingOf(a.Statistic)
+		_, rankB := wordingOf(b.Statistic)
+		return cmp.Or(cmp.Compare(rankA, rankB), cmp.Compare(a.Statistic, b.Statistic))
+	})
+	return grouped
+}
+
+func (w assumptionWording) count(subjects int) string {
+	if w.ofMetrics {
+		return human.Count(subjects, "metric", "metrics")
+	}
+	return human.Count(subjects, "query", "queries")
+}
+
+// Counted returns text such as "1000 series for 12 metrics".
+func (a Assumption) Counted() string {
+	w, _ := wordingOf(a.Statistic)
+	return fmt.Sprintf(w.format, a.Value) + " for " + w.count(len(a.Subjects))
+}
+
+// assumedLines returns a line for each statistic. It counts values and subjects
+// that are too many to name.
+func (p *Plan) assumedLines() []string {
+	var lines []string
+	for rest := p.Assumed; len(rest) > 0; {
+		n := 1
+		for n < len(rest) && rest[n].Statistic == rest[0].Statistic {
+			n++
+		}
+		lines, rest = append(lines, assumedLine(rest[:n])), rest[n:]
 	}
 	return lines
+}
+
+func assumedLine(values []Assumption) string {
+	const mostNamed = 3
+	first := values[0]
+	w, _ := wordingOf(first.Statistic)
+	switch {
+	case len(values) > 1:
+		subjects := map[string]bool{}
+		for _, a := range values {
+			for _, subject := range a.Subjects {
+				subjects[subject] = true
+			}
+		}
+		return fmt.Sprintf("%s %s, such as %s, for %s", whole(len(values)), w.several, human.Clip(first.Value, 48), w.count(len(subjects)))
+	case len(first.Subjects) > mostNamed:
+		return first.Counted()
+	default:
+		return fmt.Sprintf(w.format, first.Value) + " for " + human.Names(first.Subjects, 48)
+	}
 }

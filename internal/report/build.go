@@ -21,7 +21,7 @@ func New(problem *pipeline.Problem, result selection.Result) *Plan {
 	p := &Plan{
 		Status: result.Status.String(), Cost: unknown, Objective: unknown, Bound: Figure(result.Bound), HeldBytes: unknown,
 		Runs: []Run{}, Queries: []Query{},
-		Skipped:  append([]pipeline.Skip{}, problem.Skipped...),
+		Skipped:  append([]promql.Skipped{}, problem.Skipped...),
 		Assumed:  groupAssumptions(problem.Assumed),
 		Warnings: append(append([]string{}, result.Notes...), problem.Notes...),
 	}
@@ -47,6 +47,7 @@ func New(problem *pipeline.Problem, result selection.Result) *Plan {
 		p.addFanOuts(m, result.Plan)
 		p.addOutcomes(m, result)
 		p.addSubtotals(problem.Baseline)
+		p.addHeadline(problem)
 		p.Legend = legend(problem)
 		if problem.Graph != nil {
 			p.Choices = problem.Graph.Choices(result.Plan)

@@ -5,7 +5,6 @@ import (
 	"io"
 	"math"
 
-	"github.com/planselect/planselect/internal/input/pipeline"
 	"github.com/planselect/planselect/internal/report/jsonout"
 	"github.com/planselect/planselect/memo"
 	"github.com/planselect/planselect/promql"
@@ -19,6 +18,7 @@ type Plan struct {
 	Objective    Figure            `json:"objective"`
 	Bound        Figure            `json:"bound"`
 	BaselineCost float64           `json:"baseline_cost,omitempty"`
+	Headline     *Headline         `json:"headline,omitempty"`
 	HeldBytes    Figure            `json:"held_bytes"`
 	Subtotals    []Subtotal        `json:"subtotals,omitempty"`
 	Queries      []Query           `json:"queries"`
@@ -26,13 +26,18 @@ type Plan struct {
 	FanOuts      []*FanOut         `json:"fanouts,omitempty"`
 	Choices      map[string]string `json:"choices,omitzero"`
 	Conflict     *Conflict         `json:"conflict,omitempty"`
-	Skipped      []pipeline.Skip   `json:"skipped"`
+	Skipped      []promql.Skipped  `json:"skipped"`
 	Assumed      []Assumption      `json:"assumed"`
 	Warnings     []string          `json:"warnings"`
 	Seconds      float64           `json:"seconds"`
 
 	// Legend holds sentences on how to read the costs.
 	Legend []string `json:"-"`
+
+	// engine says what a plan of PromQL queries is for, and needsEngine that
+	// stock Prometheus will not do.
+	engine      string
+	needsEngine bool
 }
 
 // Figure is a number that a result may lack. NaN and the infinities are null in JSON.
@@ -77,7 +82,7 @@ type Query struct {
 
 // Saving returns the fraction of its baseline that the query saves.
 func (q *Query) Saving() float64 {
-	if q.BaselineCost == 0 {
+	if q.BaselineCost == 0 || sameCost(float64(q.Cost), q.BaselineCost) {
 		return 0
 	}
 	return 1 - float64(q.Cost)/q.BaselineCost

@@ -36,16 +36,16 @@ func (p *Plan) WriteText(w io.Writer) error {
 		}
 		p.writeQueries(&out)
 	}
-	writeLines(&out, "Assumed (a workload file can say otherwise, and planselect stats measures the metrics)", p.AssumedLines())
+	writeLines(&out, "Assumed (a workload file can say otherwise, and planselect stats measures the metrics)", p.assumedLines())
 	p.writeSkipped(&out)
 	return out.writeTo(w)
 }
 
-// SkippedLines returns "source: reason" for each expression that was skipped.
-func (p *Plan) SkippedLines() []string {
+// skippedLines returns "source: reason" for each expression that was skipped.
+func (p *Plan) skippedLines() []string {
 	lines := make([]string, len(p.Skipped))
 	for i, s := range p.Skipped {
-		lines[i] = s.Source + ": " + s.Reason
+		lines[i] = s.String()
 	}
 	return lines
 }
@@ -59,18 +59,42 @@ func (p *Plan) writeSummary(out *page) {
 		rows = append(rows, []string{"  " + s.Name, CostLine(s.Cost, s.BaselineCost)})
 	}
 	if p.HeldBytes > 0 {
-		rows = append(rows, []string{"Held", p.heldLine()})
+		rows = append(rows, []string{"Held", p.HeldLine()})
 	}
 	if p.Choices != nil {
 		rows = append(rows, []string{"Chosen", human.Count(len(p.Choices), "node", "nodes") + "; --format json lists them under \"choices\""})
 	}
 	out.table(flushLeft, rows)
-	if p.Legend != nil {
-		out.heading(strings.Join(p.Legend, "\n"))
+	if p.Headline != nil {
+		p.writeHeadline(out)
+	}
+	sentences := p.Legend
+	if caveat := p.Caveat(); caveat != "" {
+		sentences = append([]string{caveat}, sentences...)
+	}
+	if sentences != nil {
+		out.heading(strings.Join(sentences, "\n"))
 	}
 }
 
-func (p *Plan) heldLine() string {
+func (p *Plan) writeHeadline(out *page) {
+	out.heading("Cost a second")
+	var rows [][]string
+	for _, s := range p.Scenarios() {
+		row := []string{"?", s.Change, s.Title}
+		if s.Cost.Known() {
+			row[0] = human.Cost(float64(s.Cost))
+		}
+		if s.IsPlan {
+			row[2] += " (this plan)"
+		}
+		rows = append(rows, row)
+	}
+	out.table(2, rows)
+}
+
+// HeldLine says how many bytes of raw data and of results the plan keeps.
+func (p *Plan) HeldLine() string {
 	var raw, precomputed float64
 	for i := range p.Runs {
 		if run := &p.Runs[i]; run.IsSource() {
@@ -130,7 +154,7 @@ func writeLines(out *page, title string, lines []string) {
 // dashboard's fault does not hide the others.
 func (p *Plan) writeSkipped(out *page) {
 	if len(p.Skipped) <= maxLinesShown {
-		writeLines(out, "Skipped", p.SkippedLines())
+		writeLines(out, "Skipped", p.skippedLines())
 		return
 	}
 	var reasons []string

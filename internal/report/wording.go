@@ -43,13 +43,17 @@ func CostLine(cost, baseline float64) string {
 	}
 }
 
-// CostLine gives the cost of a plan that exists.
+// CostLine gives the cost of a plan that exists, and the engine that it needs.
 func (p *Plan) CostLine() string {
 	if p.Choices != nil {
 		// An extraction is paid once, and is compared with others to the last digit.
 		return fmt.Sprintf("%.10g", float64(p.Cost))
 	}
-	return CostLine(float64(p.Cost), p.BaselineCost)
+	line := CostLine(float64(p.Cost), p.BaselineCost)
+	if p.needsEngine {
+		line += ", on " + p.engine
+	}
+	return line
 }
 
 // legend gives the unit of cost where it is known, and says what the baseline is.

@@ -3,21 +3,22 @@ package pipeline
 import (
 	"context"
 	"io"
+	"slices"
 
 	"github.com/planselect/planselect/internal/input"
 	"github.com/planselect/planselect/promql"
 )
 
-// Load reads paths, where "-" is stdin, and builds their memo. It returns as
-// soon as ctx ends, even from a read that blocks.
-func Load(ctx context.Context, paths []string, stdin io.Reader) (*Problem, error) {
+// Load reads paths, where "-" is stdin, and builds their memo. Roots replace
+// those of an e-graph. It returns as soon as ctx ends, even from a read that blocks.
+func Load(ctx context.Context, paths []string, stdin io.Reader, roots ...string) (*Problem, error) {
 	type outcome struct {
 		problem *Problem
 		err     error
 	}
 	done := make(chan outcome, 1)
 	go func() {
-		problem, err := load(ctx, paths, stdin)
+		problem, err := load(ctx, paths, stdin, roots)
 		done <- outcome{problem, err}
 	}()
 	select {
@@ -28,17 +29,17 @@ func Load(ctx context.Context, paths []string, stdin io.Reader) (*Problem, error
 	}
 }
 
-func load(ctx context.Context, paths []string, stdin io.Reader) (*Problem, error) {
-	in, err := input.Load(ctx, paths, stdin)
+func load(ctx context.Context, paths []string, stdin io.Reader, roots []string) (*Problem, error) {
+	in, err := input.Load(ctx, paths, stdin, roots...)
 	if err != nil {
 		return nil, err
 	}
-	problem := &Problem{Memo: in.Memo, Graph: in.EGraph, Workload: in.Workload}
+	problem := &Problem{Memo: in.Memo, Graph: in.EGraph, Workload: in.Workload, Skipped: in.Skips}
 	for _, note := range in.Notes {
 		problem.Notes = append(problem.Notes, note.String())
 	}
-	for _, skip := range in.Skipped {
-		problem.Skipped = append(problem.Skipped, Skip{Source: skip.Source, Reason: skip.Reason})
+	if in.EGraph != nil {
+		problem.Notes = append(problem.Notes, in.EGraph.Warnings...)
 	}
 	if in.Workload == nil {
 		return problem, nil
@@ -51,9 +52,7 @@ func load(ctx context.Context, paths []string, stdin io.Reader) (*Problem, error
 	for _, i := range built.Queries {
 		problem.Queries = append(problem.Queries, in.Workload.Queries[i])
 	}
-	for _, skip := range built.Skipped {
-		problem.Skipped = append(problem.Skipped, Skip{in.Workload.Queries[skip.Query].Name, skip.Source, skip.Reason})
-	}
+	problem.Skipped = slices.Concat(in.Skips, built.Skipped)
 	problem.Assumed = built.Assumptions
 	return problem, nil
 }

@@ -15,7 +15,7 @@ type Problem struct {
 	Queries []promql.Query
 	// Baseline is nil where it has no meaning.
 	Baseline *promql.Baseline
-	Skipped  []Skip
+	Skipped  []promql.Skipped
 	Assumed  []promql.Assumption
 	// Notes name the files that were passed over, and the like.
 	Notes []string
@@ -24,13 +24,6 @@ type Problem struct {
 	Built    *promql.Problem
 	// Graph is set if the memo is an e-graph.
 	Graph *egraph.Graph
-}
-
-// Skip is an expression that is not in the memo.
-type Skip struct {
-	Name   string `json:"name,omitempty"`
-	Source string `json:"source"`
-	Reason string `json:"reason"`
 }
 
 // SkippedWarnings returns a line for each expression that was skipped.

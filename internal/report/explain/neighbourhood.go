@@ -87,6 +87,9 @@ func renumbered(c memo.Candidate, groups []memo.GroupID, queries []memo.QueryID)
 		c.Inputs[i].Group = groups[c.Inputs[i].Group]
 	}
 	readers := memo.Readers{AtLeast: c.Readers.AtLeast}
+	if c.Readers.AdmitsNone() {
+		readers.Only = []memo.QueryID{}
+	}
 	for _, q := range c.Readers.Only {
 		readers.Only = append(readers.Only, queries[q])
 	}

@@ -33,18 +33,19 @@ func ruledOut(reason string) verdict {
 // unmet names a requirement that c fails on its own, with no need to solve.
 func unmet(m *memo.Memo, c *memo.Candidate, p position, query memo.QueryID) string {
 	q := m.Query(query)
+	bound, bounded := q.LatencyBound()
 	switch approximate := len(c.Guarantees) > 0; {
 	case approximate && q.Accuracy.Metric == memo.Exact:
 		return "it approximates, and the query has no accuracy target"
-	case approximate && q.Accuracy.Parts(c.Guarantees) == 0:
+	case approximate && q.Accuracy.Capacity(c.Guarantees) == 0:
 		return "it misses the accuracy target of " + report.NewAccuracy(q.Accuracy).String()
 	case !c.Properties.Satisfies(p.need):
 		return "its reader needs " + p.need.String()
 	case !p.schedule.Aligned(c.Alignment):
 		return "it needs an interval, phase and step that are multiples of " + duration(c.Alignment)
-	case q.MaxLatency > 0 && c.Placement.Timing == memo.QueryTime && c.Latency > q.MaxLatency:
-		return fmt.Sprintf("it takes %s, over max_latency %s", duration(c.Latency), duration(q.MaxLatency))
-	case len(c.Readers.Only) > 0 && !slices.Contains(c.Readers.Only, query):
+	case bounded && c.Placement.Timing == memo.QueryTime && c.Storage.Refresh == 0 && c.Latency > bound:
+		return fmt.Sprintf("it takes %s, over max_latency %s", duration(c.Latency), duration(bound))
+	case c.Readers.Only != nil && !slices.Contains(c.Readers.Only, query):
 		return "only other queries may read it"
 	default:
 		return ""

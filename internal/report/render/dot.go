@@ -20,14 +20,18 @@ func dotLabel(lines ...string) string {
 // DOT writes the plan for Graphviz. Arrows follow the data, from runs to queries.
 func DOT(p *report.Plan, w io.Writer) error {
 	out := bufio.NewWriter(w)
-	fmt.Fprintf(out, "digraph plan {\n  graph [rankdir=BT, fontname=Helvetica, labelloc=b, label=%s];\n", dotLabel(headline(p)))
+	fmt.Fprintf(out, "digraph plan {\n  graph [rankdir=BT, fontname=Helvetica, labelloc=b, label=%s];\n", dotLabel(p.Claim()))
 	fmt.Fprintln(out, `  node [shape=box, style="rounded,filled", fontname=Helvetica, fontsize=11];`)
 	for i := range p.Runs {
 		run := &p.Runs[i]
 		s := styleOf(run)
 		fmt.Fprintf(out, "  r%d [label=%s, fillcolor=%q, color=%q];\n", run.ID, dotLabel(label(run)...), s.fill, s.stroke)
-		for _, input := range run.Inputs {
-			fmt.Fprintf(out, "  r%d -> r%d;\n", input, run.ID)
+		for position, input := range run.Inputs {
+			attributes := ""
+			if name := operand(run, position); name != "" {
+				attributes = " [label=" + dotLabel(name) + ", fontname=Helvetica, fontsize=10]"
+			}
+			fmt.Fprintf(out, "  r%d -> r%d%s;\n", input, run.ID, attributes)
 		}
 	}
 	for i, q := range p.Queries {

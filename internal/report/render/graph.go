@@ -1,8 +1,10 @@
-// Package render draws a plan as DOT, Mermaid or one offline HTML page. Each
-// format escapes users' text in one place, so that it stays text.
+// Package render draws a plan as DOT, Mermaid or one offline HTML page, and the
+// changes of the rules command as such a page. Each format escapes users' text
+// in one place, so that it stays text.
 package render
 
 import (
+	"strconv"
 	"strings"
 
 	"github.com/planselect/planselect/internal/report"
@@ -38,6 +40,14 @@ func facts(run *report.Run) string {
 	return strings.Join(append([]string{"cost " + human.Cost(run.Cost)}, run.Facts()...), ", ")
 }
 
+// operand labels the edge to one of a run's inputs, where their order matters.
+func operand(run *report.Run, position int) string {
+	if len(run.Inputs) == 1 {
+		return ""
+	}
+	return "$" + strconv.Itoa(position+1)
+}
+
 // label returns the lines of a run's node.
 func label(run *report.Run) []string {
 	summary := facts(run)
@@ -49,12 +59,4 @@ func label(run *report.Run) []string {
 		lines = append(lines, human.Clip(run.GroupName, labelWidth))
 	}
 	return append(lines, summary)
-}
-
-// headline is the one thing to know about a plan.
-func headline(p *report.Plan) string {
-	if !p.Cost.Known() {
-		return p.Status + ": " + p.Proof()
-	}
-	return "Cost " + p.CostLine()
 }

@@ -1,158 +1,90 @@
 package render
 
 import (
-	_ "embed" // for the page's files
-	"html/template"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/planselect/planselect/internal/report"
 	"github.com/planselect/planselect/internal/report/human"
-	"github.com/planselect/planselect/memo"
 )
-
-var (
-	//go:embed page/page.html
-	pageTemplate string
-	//go:embed page/page.css
-	pageStyle template.CSS
-	//go:embed page/layout.js
-	layoutScript template.JS
-	//go:embed page/page.js
-	pageScript template.JS
-)
-
-// page is what the template reads. Every figure is worded here, so that the
-// page and the text agree.
-type page struct {
-	Status, Headline, Counts, Legend string
-	Bars                             []bar
-	Notices                          []notice
-	Data                             pageData
-	Style                            template.CSS
-	Script                           template.JS
-}
-
-// bar sets a cost beside its baseline. Widths are percentages of the widest.
-type bar struct {
-	Name, Text     string
-	Cost, Baseline float64
-}
-
-type notice struct {
-	Title string
-	Lines []string
-	Open  bool
-}
-
-// pageData is what the script reads.
-type pageData struct {
-	Queries []pageQuery `json:"queries"`
-	Runs    []pageRun   `json:"runs"`
-}
-
-type pageQuery struct {
-	Name     string     `json:"name"`
-	Source   string     `json:"source"`
-	Place    string     `json:"place"`
-	Expr     string     `json:"expr"`
-	Facts    string     `json:"facts"`
-	Root     memo.RunID `json:"root"`
-	Cost     worded     `json:"cost"`
-	Baseline *worded    `json:"baseline,omitempty"`
-	Saving   *worded    `json:"saving,omitempty"`
-	Latency  worded     `json:"latency"`
-}
-
-type pageRun struct {
-	Label   string         `json:"label"`
-	Result  string         `json:"result"`
-	Style   string         `json:"style"`
-	Role    string         `json:"role"`
-	Facts   string         `json:"facts"`
-	Cost    string         `json:"cost"`
-	Share   float64        `json:"share"`
-	Inputs  []memo.RunID   `json:"inputs"`
-	Readers []memo.QueryID `json:"readers"`
-}
-
-// worded is a number to sort by, and its text.
-type worded struct {
-	Value float64 `json:"value"`
-	Text  string  `json:"text"`
-}
 
 // HTML writes the plan as one page that needs no network.
 func HTML(p *report.Plan, w io.Writer) error {
-	t, err := template.New("page").Parse(pageTemplate)
-	if err != nil {
-		return err
-	}
-	content := page{
-		Status: p.Status, Headline: headline(p), Counts: p.Counts(), Legend: strings.Join(p.Legend, " "),
-		Bars: bars(p), Notices: notices(p),
-		Style: pageStyle, Script: layoutScript + pageScript,
-	}
+	page := shell{Command: "plan", Header: Header{
+		Status: p.Status, Headline: p.Claim(), Summary: p.Counts(), Figures: figures(p), Notices: notices(p),
+	}}
 	if p.Cost.Known() {
-		content.Counts += "; " + p.Proof()
-		content.Data = pageData{Queries: pageQueries(p), Runs: pageRuns(p)}
+		page.Summary = strings.TrimSpace(page.Summary + "; " + p.Proof() + ". " + p.Caveat())
+		page.Main = pageData{Queries: pageQueries(p), Runs: pageRuns(p)}
 	}
-	return t.Execute(w, content)
+	return page.write(w, "plan", "dagre/dagre.min.js.LEGAL.txt", "dagre/dagre.min.js", "layout.js", "graph.js", "table.js")
 }
 
-func bars(p *report.Plan) []bar {
-	var widest float64
-	for _, s := range p.Subtotals {
-		widest = max(widest, s.Cost, s.BaselineCost)
-	}
-	if widest == 0 {
-		return nil
-	}
-	var all []bar
-	for _, s := range p.Subtotals {
-		text := human.Cost(s.Cost)
-		if s.BaselineCost > 0 {
-			text += " against " + human.Cost(s.BaselineCost)
+func figures(p *report.Plan) []Figure {
+	var highest report.Figure
+	for _, s := range p.Scenarios() {
+		if s.Cost.Known() {
+			highest = max(highest, s.Cost)
 		}
-		all = append(all, bar{s.Name, text, 100 * s.Cost / widest, 100 * s.BaselineCost / widest})
+	}
+	var all []Figure
+	for _, s := range p.Scenarios() {
+		f := Figure{Title: capitalised(s.Title), Value: "?", Note: s.Change}
+		if s.Cost.Known() {
+			f.Value, f.Note, f.Bar = human.Cost(float64(s.Cost)), strings.TrimSuffix("a second, "+s.Change, ", "), float64(s.Cost/highest)
+		}
+		if s.IsPlan {
+			f.Mark = "this plan"
+		}
+		all = append(all, f)
 	}
 	return all
 }
 
-func notices(p *report.Plan) []notice {
-	return []notice{
-		{Title: "Conflict", Lines: p.ConflictLines(), Open: true},
-		{Title: "Warnings", Lines: p.Warnings},
-		{Title: "Assumed", Lines: p.AssumedLines()},
-		{Title: "Skipped", Lines: p.SkippedLines()},
+// capitalised is for our own words, which start with an ASCII letter.
+func capitalised(words string) string { return strings.ToUpper(words[:1]) + words[1:] }
+
+func notices(p *report.Plan) []Notice {
+	var assumed, skipped []Item
+	for _, a := range p.Assumed {
+		assumed = append(assumed, Item{Text: capitalised(a.Counted()) + ":", Subjects: a.Subjects})
+	}
+	for _, s := range p.Skipped {
+		skipped = append(skipped, Item{Name: s.Name, Source: s.Source, Text: s.Reason, Code: strings.TrimSpace(s.Expr)})
+	}
+	return []Notice{
+		{Title: "Conflict", Items: Lines(p.ConflictLines()), Open: true},
+		{Title: "Where the cost goes", Items: subtotals(p), Uncounted: true},
+		{Title: "How to read this", Items: guide(p), Uncounted: true},
+		{Title: "Assumed", Items: assumed},
+		{Title: "Skipped", Items: skipped},
+		{Title: "Warnings", Items: Lines(p.Warnings)},
 	}
 }
 
-func pageQueries(p *report.Plan) []pageQuery {
-	queries := make([]pageQuery, len(p.Queries))
-	for i, q := range p.Queries {
-		cost, latency := float64(q.Cost), float64(q.Latency)
-		queries[i] = pageQuery{
-			Name: q.Name, Source: q.Source, Place: human.Place(q.Source, 40),
-			Expr: strings.TrimSpace(q.Expr), Facts: q.Facts(), Root: *q.Root,
-			Cost: worded{cost, human.Cost(cost)}, Latency: worded{latency, human.Duration(latency)},
-		}
-		if q.BaselineCost > 0 {
-			queries[i].Baseline = &worded{q.BaselineCost, human.Cost(q.BaselineCost)}
-			queries[i].Saving = &worded{q.Saving(), human.Percent(q.Saving())}
-		}
+func subtotals(p *report.Plan) []Item {
+	var items []Item
+	for _, s := range p.Subtotals {
+		items = append(items, Item{Name: capitalised(s.Name), Text: report.CostLine(s.Cost, s.BaselineCost)})
 	}
-	return queries
+	if p.HeldBytes > 0 {
+		items = append(items, Item{Name: "Held", Text: p.HeldLine()})
+	}
+	return items
 }
 
-func pageRuns(p *report.Plan) []pageRun {
-	runs := make([]pageRun, len(p.Runs))
-	for i := range p.Runs {
-		run := &p.Runs[i]
-		runs[i] = pageRun{
-			Label: run.Label, Result: run.GroupName, Style: styleOf(run).name, Role: run.Role(), Facts: facts(run),
-			Cost: human.Cost(run.Cost), Share: run.Share(), Inputs: run.Inputs, Readers: run.Readers,
-		}
+func guide(p *report.Plan) []Item {
+	if !p.Cost.Known() {
+		return nil
 	}
-	return runs
+	lines := slices.Concat(p.Legend, []string{
+		"A box in a graph is a run: one operator, which reads the runs under it. $1 and $2 are its first and second input.",
+		"A shared run's cost is split equally among the queries that depend on it: \"0.6 of 1.8\" is one query's part of three. A query's cost is the sum of its parts.",
+	})
+	if p.BaselineCost > 0 {
+		lines = append(lines, "A saving can be negative. "+whyNegative)
+	}
+	return Lines(append(lines,
+		"Arrow keys move in the table and in the graph, and Tab goes from one to the other. The address holds the query and the search, so it can be sent with this file."))
 }

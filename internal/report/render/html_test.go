@@ -1,70 +1,19 @@
 package render_test
 
 import (
-	"context"
 	"fmt"
-	"os"
-	"path/filepath"
+	"strings"
 	"testing"
 	"time"
 
 	"github.com/chromedp/chromedp"
 	"github.com/chromedp/chromedp/kb"
 	"github.com/stretchr/testify/assert"
-	"github.com/stretchr/testify/require"
 
 	"github.com/planselect/planselect/internal/report"
-	"github.com/planselect/planselect/internal/report/render"
-	"github.com/planselect/planselect/internal/testutil/testenv"
 	"github.com/planselect/planselect/memo"
+	"github.com/planselect/planselect/promql"
 )
-
-// browser is a Chromium tab.
-type browser struct {
-	testing.TB
-	ctx context.Context
-}
-
-func startBrowser(t testing.TB) browser {
-	options := append(chromedp.DefaultExecAllocatorOptions[:],
-		chromedp.ExecPath(testenv.Program(t, "chromium")), chromedp.WindowSize(1400, 900), chromedp.WSURLReadTimeout(2*time.Minute),
-		chromedp.Flag("disable-component-update", true), chromedp.Flag("disable-quic", true))
-	ctx, stopClock := context.WithTimeout(t.Context(), 5*time.Minute)
-	t.Cleanup(stopClock)
-	ctx, stopBrowser := chromedp.NewExecAllocator(ctx, options...)
-	t.Cleanup(stopBrowser)
-	ctx, closeTab := chromedp.NewContext(ctx)
-	t.Cleanup(closeTab)
-	b := browser{t, ctx}
-	b.do(chromedp.Navigate("about:blank"))
-	return b
-}
-
-func (b browser) do(steps ...chromedp.Action[chromedp.Void]) {
-	b.Helper()
-	require.NoError(b, chromedp.Do(b.ctx, steps...))
-}
-
-// open loads a plan's page from a file, as a user would.
-func (b browser) open(t testing.TB, p *report.Plan) browser {
-	path := filepath.Join(t.TempDir(), "plan.html")
-	require.NoError(t, os.WriteFile(path, []byte(written(t, render.HTML, p)), 0o600))
-	b.TB = t
-	b.do(chromedp.Navigate("file://" + path))
-	return b
-}
-
-func evaluate[T any](b browser, expression string) T {
-	b.Helper()
-	v, err := chromedp.Run(b.ctx, chromedp.Evaluate[T](expression))
-	require.NoError(b, err)
-	return v
-}
-
-// texts returns the text of each element that a CSS selector matches.
-func (b browser) texts(selector string) []string {
-	return evaluate[[]string](b, fmt.Sprintf("[...document.querySelectorAll(%q)].map(e => e.textContent)", selector))
-}
 
 func numbered(n int) []string {
 	names := make([]string, n)
@@ -93,9 +42,9 @@ func TestThePageWorksInChromium(t *testing.T) {
 		b.do(chromedp.Click("#rows tr:nth-child(2)"))
 		assert.Equal(t, []string{"query 2", "scan"}, b.texts(".node .op"))
 		b.do(chromedp.KeyEvent(kb.ArrowDown))
-		assert.Equal(t, []string{"query 1"}, b.texts("#rows [aria-current] .name"))
+		assert.Equal(t, []string{"query 1"}, b.texts("#rows [aria-selected] .name"))
 		b.do(chromedp.Click(".node.shared"))
-		assert.Equal(t, []string{"query 2", "query 3"}, b.texts("#run button"))
+		assert.Equal(t, []string{"query 2", "query 3"}, b.texts("#run .reader"))
 		b.do(chromedp.Click("#run button:last-of-type"))
 		assert.Equal(t, []string{"query 3"}, b.texts("#query-name"))
 	})
@@ -108,7 +57,7 @@ func TestThePageWorksInChromium(t *testing.T) {
 		b.do(chromedp.ScrollIntoView("#rows tr:last-child"), chromedp.WaitReady("#rows tr:nth-child(200)"))
 		b.do(chromedp.Click("#sort-name"))
 		assert.Equal(t, "query 3000", b.texts("#rows .name")[0])
-		b.do(chromedp.SendKeys("#search", "SQL:1234 query"))
+		b.do(chromedp.SendKeys("input#search", "SQL:1234 query"))
 		assert.Equal(t, []string{"query 1234"}, b.texts("#rows .name"))
 		assert.Equal(t, []string{"1 of 3,000", "query 1234"}, b.texts("#matches, #query-name"))
 	})
@@ -116,14 +65,113 @@ func TestThePageWorksInChromium(t *testing.T) {
 	t.Run("awkward names stay text", func(t *testing.T) {
 		plan := planOf(t, awkward)
 		plan.Warnings = awkward[:3]
+		plan.Assumed = []report.Assumption{{Statistic: promql.AssumedSeries, Value: awkward[0], Subjects: awkward}}
 		b := tab.open(t, plan)
 		assert.ElementsMatch(t, awkward, b.texts("#rows .name"))
-		assert.Equal(t, plan.Warnings, b.texts(".notices li"))
+		assert.Equal(t, plan.Warnings, b.texts("[data-notice=Warnings] li"))
 		for i := range awkward {
 			b.do(chromedp.Click(fmt.Sprintf("#rows tr:nth-child(%d)", len(awkward)-i)))
+			b.reload()
 			assert.Equal(t, []string{awkward[i], awkward[i]}, b.texts("#query-name, .node.own .op"))
 		}
 		assert.False(t, evaluate[bool](b, `"ran" in window || document.images.length > 0`))
+	})
+
+	t.Run("the address holds the query and the search, through reload, a link and Back", func(t *testing.T) {
+		b := tab.open(t, planOf(t, numbered(300)))
+		shown := func() string {
+			return evaluate[string](b, `[byId("search").value, byId("query-name").textContent, byId("matches").textContent].join("|")`)
+		}
+		b.do(chromedp.Click("#rows tr:nth-child(2)"), chromedp.SendKeys("input#search", "sql:15"), chromedp.Click("#rows tr:nth-child(3)"))
+		assert.Equal(t, "sql:15|query 157|11 of 300", shown())
+		b.reload()
+		assert.Equal(t, "sql:15|query 157|11 of 300", shown())
+		for _, want := range []string{"sql:15|query 159|11 of 300", "|query 299|300 of 300", "|query 300|300 of 300"} {
+			b.travel(-1)
+			assert.Equal(t, want, shown())
+		}
+		b.travel(3)
+		b.send()
+		assert.Equal(t, "sql:15|query 157|11 of 300", shown())
+		assert.True(t, b.inView("#rows [aria-selected]"))
+
+		evaluate[string](b, `location.hash = "query=gone"`)
+		b.await(`!byId("stale").hidden`)
+	})
+
+	t.Run("arrow keys move in the table, and one Tab reaches the graph", func(t *testing.T) {
+		b := tab.open(t, planOf(t, numbered(300)))
+		focused := func() string {
+			return evaluate[string](b, `document.activeElement.localName + " " + document.activeElement.querySelector(".name, .op").textContent`)
+		}
+		b.do(chromedp.Click("#rows tr:nth-child(2)"), chromedp.KeyEvent(kb.End), chromedp.KeyEvent(kb.ArrowUp), chromedp.KeyEvent(kb.PageUp))
+		assert.Equal(t, "tr query 12", focused())
+		assert.Equal(t, "#query=query+12", evaluate[string](b, `location.hash`))
+		b.do(chromedp.KeyEvent(kb.Tab))
+		assert.Equal(t, "button query 12", focused())
+		b.do(chromedp.KeyEvent(kb.ArrowDown))
+		assert.Equal(t, "button scan", focused())
+		assert.Equal(t, []string{"scan"}, b.texts("#run .label"))
+		b.do(chromedp.KeyEvent(kb.Tab, chromedp.KeyModifiers(chromedp.ModifierShift)))
+		assert.Equal(t, "tr query 12", focused())
+		b.travel(-1)
+		assert.Equal(t, []string{"query 299"}, b.texts("#query-name"), "the keys made one step together")
+	})
+
+	t.Run("a node shows the query's part, and a negative saving is explained", func(t *testing.T) {
+		plan := planOf(t, numbered(4))
+		plan.Queries[3].BaselineCost, plan.Queries[2].BaselineCost = 4, 10
+		b := tab.open(t, plan)
+		assert.Equal(t, []string{"4", "0.25 of 1"}, b.texts(".node .cost"))
+		assert.Contains(t, b.texts("#query-note")[0], "pays an equal part")
+		b.do(chromedp.Click("#rows tr:nth-child(2)"))
+		assert.Equal(t, []string{""}, b.texts("#query-note"))
+	})
+
+	t.Run("a shared run lists all its readers, and the table follows to one", func(t *testing.T) {
+		b := tab.open(t, planOf(t, numbered(300)))
+		b.do(chromedp.SendKeys("input#search", "300"), chromedp.Click(".node.shared"), chromedp.Click("#all-readers"))
+		assert.Equal(t, numbered(299), b.texts("#run .reader"))
+		b.do(chromedp.Click("#run .reader:nth-of-type(50)"))
+		assert.Equal(t, []string{"query 50", "query 50", "scan"}, b.texts("#rows [aria-selected] .name, #query-name, #run .label"))
+		assert.True(t, b.inView("#rows [aria-selected]"))
+	})
+
+	t.Run("what was assumed and skipped is named, and found by a search", func(t *testing.T) {
+		plan := planOf(t, numbered(12))
+		long := "odd_metric{" + strings.Repeat("\n  a='b',", 30)
+		plan.Skipped = []promql.Skipped{{Name: "Broken", Expr: long, Source: "a.yaml:3", Reason: "no closing brace"}}
+		plan.Assumed = []report.Assumption{{Statistic: promql.AssumedInterval, Value: "1m", Subjects: numbered(11)}}
+		b := tab.open(t, plan)
+		assert.Equal(t, []string{"Broken", long}, b.texts("[data-notice=Skipped] :is(b, pre)"))
+		assert.Equal(t, numbered(11), b.texts("[data-notice=Assumed] a"))
+		b.do(chromedp.SendKeys("input#search", "odd_metric"))
+		assert.Equal(t, []string{"Broken", "Broken", long, "Skipped: no closing brace"}, b.texts("#rows .name, #query-name, #query-expr, #query-note"))
+		assert.True(t, evaluate[bool](b, `byId("query-expr").scrollHeight === byId("query-expr").clientHeight`), "the expression shows whole")
+		b.do(chromedp.Click("[data-notice=Assumed] summary"), chromedp.Click("[data-notice=Assumed] a:last-child"))
+		b.await(`byId("query-name").textContent === "query 11"`)
+	})
+
+	t.Run("names and figures show whole at every width, and a tap shows the graph", func(t *testing.T) {
+		plan := planOf(t, []string{"cluster_verb_scope_le:apiserver_request_sli_duration_seconds_bucket:increase30d", "Kubernetes / Compute Resources / Pod"})
+		plan.Queries[0].Cost, plan.Queries[0].BaselineCost = 0.00000123, 0.0000000123
+		for _, width := range []int64{390, 960, 1280} {
+			b := tab.open(t, plan)
+			b.resize(width)
+			assert.Empty(t, evaluate[[]string](b, `[...document.querySelectorAll("html, #scroller, td, .name, .op")]
+				.filter(e => e.scrollWidth > e.clientWidth).map(e => e.outerHTML.slice(0, 80))`), "overflowing at %d px", width)
+			assert.Greater(t, evaluate[int](b, `document.querySelector(".name").clientWidth`), 150, "at %d px", width)
+			b.do(chromedp.Click("#rows tr:last-child"))
+			assert.True(t, b.inView("#query-name") && b.inView(".node"), "at %d px", width)
+		}
+	})
+
+	t.Run("the three figures say which is the plan", func(t *testing.T) {
+		plan := planOfRules(t, "sum(rate(m[1d]))")
+		plan.Headline.AfterRules = report.Figure(0.75 * plan.BaselineCost)
+		b := tab.open(t, plan)
+		assert.Equal(t, []string{"Today", "On stock Prometheus, after planselect rules", "On an engine that keeps windows this plan"}, b.texts(".figures .title"))
+		assert.Regexp(t, `25% less on stock Prometheus, \S+ less on an engine that keeps windows`, b.texts("h1")[0])
 	})
 
 	t.Run("a very deep plan is cut, and says so", func(t *testing.T) {
@@ -158,7 +206,7 @@ func BenchmarkOpeningThePage(b *testing.B) {
 		b.Run(fmt.Sprint(n, " queries"), func(b *testing.B) {
 			page := tab.open(b, planOf(b, numbered(n)))
 			for b.Loop() {
-				page.do(chromedp.Reload())
+				page.reload()
 			}
 		})
 	}

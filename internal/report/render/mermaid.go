@@ -36,12 +36,16 @@ func mermaidLabel(lines ...string) string {
 // Mermaid writes the plan as a flowchart. Arrows follow the data, from runs to queries.
 func Mermaid(p *report.Plan, w io.Writer) error {
 	out := bufio.NewWriter(w)
-	fmt.Fprintf(out, "flowchart BT\n  %%%% %s\n", headline(p))
+	fmt.Fprintf(out, "flowchart BT\n  %%%% %s\n", p.Claim())
 	for i := range p.Runs {
 		run := &p.Runs[i]
 		fmt.Fprintf(out, "  r%d[%s]:::%s\n", run.ID, mermaidLabel(label(run)...), styleOf(run).name)
-		for _, input := range run.Inputs {
-			fmt.Fprintf(out, "  r%d --> r%d\n", input, run.ID)
+		for position, input := range run.Inputs {
+			arrow := "-->"
+			if name := operand(run, position); name != "" {
+				arrow += "|" + mermaidLabel(name) + "|"
+			}
+			fmt.Fprintf(out, "  r%d %s r%d\n", input, arrow, run.ID)
 		}
 	}
 	for i, q := range p.Queries {

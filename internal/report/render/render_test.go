@@ -50,6 +50,20 @@ func planOf(t testing.TB, names []string) *report.Plan {
 	return solve(t, &b)
 }
 
+// planOfRules plans a rule for each expression.
+func planOfRules(t testing.TB, exprs ...string) *report.Plan {
+	t.Helper()
+	file := "groups:\n- name: g\n  rules:\n"
+	for i, expr := range exprs {
+		file += fmt.Sprintf("  - {record: r%d, expr: %q}\n", i, expr)
+	}
+	problem, err := pipeline.Load(t.Context(), []string{"-"}, strings.NewReader(file))
+	require.NoError(t, err)
+	result, err := selection.Select(t.Context(), problem.Memo, selection.Options{Solver: selection.Builtin})
+	require.NoError(t, err)
+	return report.New(problem, result)
+}
+
 func solve(t testing.TB, b *memo.Builder) *report.Plan {
 	t.Helper()
 	m, err := b.Freeze()
@@ -90,6 +104,14 @@ func TestGraphvizDrawsAwkwardNamesAsText(t *testing.T) {
 	}
 	require.NoError(t, xml.Unmarshal(svg, &picture))
 	assertEachNameShows(t, picture.Lines)
+}
+
+func TestPicturesLabelTheOperandsOfARunWithSeveral(t *testing.T) {
+	plan := planOfRules(t, "b - a")
+	root := plan.Runs[*plan.Queries[0].Root]
+	require.Contains(t, plan.Runs[root.Inputs[1]].GroupName, "a")
+	assert.Contains(t, written(t, render.DOT, plan), fmt.Sprintf(`r%d -> r%d [label="$2"`, root.Inputs[1], root.ID))
+	assert.Contains(t, written(t, render.Mermaid, plan), fmt.Sprintf(`r%d -->|"#36;2"| r%d`, root.Inputs[1], root.ID))
 }
 
 func TestMermaidLabelsHoldNoMarkupAndDecodeToTheNames(t *testing.T) {
