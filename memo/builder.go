@@ -22,10 +22,13 @@ type Builder struct {
 	err        error
 
 	byKey         map[string]GroupID
-	byIdentity    identityTable
+	byIdentity    identityIndex
 	candidateSlab slab[Candidate]
 	inputSlab     slab[Input]
 	inputs        int // counted towards MaxInputs
+	// soleInputs holds, by group, the last list of one input that reads it. Most
+	// candidates that read only that group can use the same list.
+	soleInputs [][]Input
 
 	// constrained lists the candidates that name queries, which may come later.
 	constrained []CandidateID
@@ -49,8 +52,9 @@ func (b *Builder) Group(g Group) GroupID {
 	id := GroupID(len(b.groups))
 	g.Name = cmp.Or(g.Name, g.Key)
 	b.byKey[g.Key] = id
-	b.groups = append(b.groups, g)
+	b.groups = push(b.groups, g)
 	b.members = append(b.members, nil)
+	b.soleInputs = append(b.soleInputs, nil)
 	if b.congruence != nil {
 		b.congruence.addGroup()
 	}
@@ -100,7 +104,7 @@ func (b *Builder) stage(c *Candidate) *Candidate {
 
 // equalTo returns a candidate other than except that has c's identity, or -1.
 func (b *Builder) equalTo(c *Candidate, hash uint32, except CandidateID) CandidateID {
-	return b.byIdentity.find(hash, func(id CandidateID) bool {
+	return b.byIdentity.find(c.Group, b.members[c.Group], hash, func(id CandidateID) bool {
 		return id != except && b.survivor(id) == id && sameIdentity(b.candidates[id], c)
 	})
 }
@@ -119,10 +123,10 @@ func (b *Builder) commit(c *Candidate, hash uint32) CandidateID {
 		return -1
 	}
 	b.candidateSlab.take(1)
-	b.inputSlab.take(len(c.Inputs))
+	b.keepInputs(c)
 	id := CandidateID(len(b.candidates))
-	b.byIdentity.insert(hash, id)
-	b.candidates = append(b.candidates, c)
+	b.byIdentity.add(hash)
+	b.candidates = push(b.candidates, c)
 	b.members[c.Group] = append(b.members[c.Group], id)
 	if !c.Readers.IsZero() || c.Readers.AtLeast < 0 {
 		b.constrained = append(b.constrained, id)
@@ -133,6 +137,20 @@ func (b *Builder) commit(c *Candidate, hash uint32) CandidateID {
 		b.closeCongruence()
 	}
 	return id
+}
+
+// keepInputs takes the staged inputs from their slab, unless a stored list will do.
+func (b *Builder) keepInputs(c *Candidate) {
+	if len(c.Inputs) == 1 && c.Inputs[0].hasNoLists() {
+		in := &c.Inputs[0]
+		stored := &b.soleInputs[in.Group]
+		if *stored != nil && in.sameScalars(&(*stored)[0]) {
+			c.Inputs = *stored
+			return
+		}
+		*stored = c.Inputs
+	}
+	b.inputSlab.take(len(c.Inputs))
 }
 
 // AddQuery adds a query and returns its ID, or -1 after an error. Queries are
@@ -149,7 +167,7 @@ func (b *Builder) AddQuery(q Query) QueryID {
 	if b.err != nil {
 		return -1
 	}
-	b.queries = append(b.queries, q)
+	b.queries = push(b.queries, q)
 	return id
 }
 

@@ -23,6 +23,9 @@ func (c *Candidate) canonicalize() {
 	}
 	for i := range c.Inputs {
 		in := &c.Inputs[i]
+		if in.hasNoLists() {
+			continue
+		}
 		in.Require = in.Require.canonical()
 		in.Passes = sortedSet(in.Passes)
 		in.Overrides = clone(in.Overrides)
@@ -30,6 +33,15 @@ func (c *Candidate) canonicalize() {
 			in.Overrides[j].When = in.Overrides[j].When.canonical()
 		}
 	}
+}
+
+func (in *Input) hasNoLists() bool {
+	return in.Require.AtLeast == nil && in.Require.Tags == nil && in.Passes == nil && in.Overrides == nil
+}
+
+func (in *Input) sameScalars(other *Input) bool {
+	return in.Group == other.Group && in.PassesTags == other.PassesTags && in.Times == other.Times &&
+		in.Keep == other.Keep && in.Edge == other.Edge
 }
 
 // compareIdentity orders the candidates of one group by all else that is in
@@ -106,7 +118,9 @@ func (h *hasher) addProperties(numbers []Number, tags []string) {
 func (c *Candidate) hashIdentity() uint32 {
 	h := hasher(maphash.String(hashSeed, c.Op))
 	h.add(uint64(c.Group)<<16 | uint64(c.Placement.Timing)<<8 | uint64(c.Placement.Materialization))
-	h.add(maphash.String(hashSeed, c.Placement.Pipeline))
+	if c.Placement.Pipeline != "" {
+		h.add(maphash.String(hashSeed, c.Placement.Pipeline))
+	}
 	h.add(uint64(c.Storage.Refresh))
 	h.addProperties(c.Properties.Numbers, c.Properties.Tags)
 	for i := range c.Inputs {

@@ -209,7 +209,7 @@ func (b *Builder) restate(id CandidateID) {
 		b.keepCheaper(first, b.candidates[second])
 		u.replacedBy[second] = first
 	}
-	b.byIdentity.insert(hash, id)
+	b.byIdentity.rehash(c.Group, id, hash)
 }
 
 // keepCheaper gives a candidate the figures of a duplicate that is cheaper. At

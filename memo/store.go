@@ -1,5 +1,7 @@
 package memo
 
+import "slices"
+
 // slab hands out pieces of large arrays. A builder's candidates and inputs are
 // then neither allocated one by one nor moved as their number grows.
 type slab[T any] struct {
@@ -24,6 +26,68 @@ func (s *slab[T]) peek(n int) []T {
 
 // take keeps the n items that peek returned from being handed out again.
 func (s *slab[T]) take(n int) { s.free = s.free[n:] }
+
+// push doubles a full slice, where append would copy a long one five times as much.
+func push[T any](items []T, item T) []T {
+	if len(items) == cap(items) {
+		items = slices.Grow(items, len(items))
+	}
+	return append(items, item)
+}
+
+// identityIndex finds the members of a group by the hash of their identity.
+// Callers add candidates group by group, so a table for each group stays in the
+// processor's cache where one for the whole memo would not.
+type identityIndex struct {
+	hashes []uint32 // by candidate
+	tables map[GroupID]*groupTable
+}
+
+// fewMembers is the size up to which a group is searched without a table.
+const fewMembers = 32
+
+type groupTable struct {
+	identityTable
+	// entered is how many of the group's members the table has seen.
+	entered int
+}
+
+// add records the hash of the next candidate.
+func (x *identityIndex) add(hash uint32) { x.hashes = push(x.hashes, hash) }
+
+// rehash records that the identity of a member of g has changed.
+func (x *identityIndex) rehash(g GroupID, id CandidateID, hash uint32) {
+	x.hashes[id] = hash
+	if t := x.tables[g]; t != nil {
+		t.insert(hash, id)
+	}
+}
+
+// find returns a member of that hash which matches, or -1. A group's list of
+// members must only ever grow.
+func (x *identityIndex) find(g GroupID, members []CandidateID, hash uint32, matches func(CandidateID) bool) CandidateID {
+	if len(members) <= fewMembers {
+		for _, id := range members {
+			if x.hashes[id] == hash && matches(id) {
+				return id
+			}
+		}
+		return -1
+	}
+	t := x.tables[g]
+	if t == nil {
+		if x.tables == nil {
+			x.tables = map[GroupID]*groupTable{}
+		}
+		t = new(groupTable)
+		x.tables[g] = t
+	}
+	for _, id := range members[t.entered:] {
+		t.insert(x.hashes[id], id)
+	}
+	t.entered = len(members)
+	return t.find(hash, matches)
+}
 
 // identityTable finds candidates by the hash of their identity. It is a hash
 // table with linear probing, which unlike a map need not store the identities.
@@ -54,7 +118,7 @@ func (t *identityTable) find(hash uint32, matches func(CandidateID) bool) Candid
 func (t *identityTable) insert(hash uint32, id CandidateID) {
 	if 2*t.used >= len(t.entries) {
 		old := t.entries
-		t.entries = make([]identityEntry, max(2*len(old), 256))
+		t.entries = make([]identityEntry, max(2*len(old), 8*fewMembers))
 		for _, e := range old {
 			if e.hash != 0 {
 				t.place(e)

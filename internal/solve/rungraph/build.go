@@ -103,12 +103,13 @@ type stampedNode struct {
 }
 
 func newBuilder(m *memo.Memo, o Options) *builder {
-	n := m.NumCandidates() + m.NumGroups() + m.NumQueries()
+	// Room that is never touched costs next to nothing, and saves copying.
+	n := min(m.NumCandidates()+m.NumGroups()+m.NumQueries(), 1<<19)
 	b := &builder{
 		m: m,
 		g: &Graph{
 			Memo: m, MaxHeld: m.MaxHeldBytes(), Roots: make([]Root, m.NumQueries()),
-			Nodes: make([]Node, 0, n), Slots: make([]Slot, 0, 2*n), Edges: make([]Edge, 0, 3*n),
+			Nodes: make([]Node, 0, 2*n), Slots: make([]Slot, 0, 3*n), Edges: make([]Edge, 0, 5*n),
 		},
 		dominated: make([]bool, m.NumCandidates()),
 		required:  map[memo.CandidateID]bool{},

@@ -20,7 +20,8 @@ type reader struct {
 
 func (b *builder) readerOf(id int32) reader {
 	c := b.g.Contexts[id]
-	return reader{Context: c, id: id, rate: c.Rate(), span: c.Schedule.Span(), scheduled: c.Kind != memo.KeptContext || c.Refresh}
+	scheduled := c.Kind == memo.QueryContext || c.Kind == memo.SharedContext || c.Refresh
+	return reader{Context: c, id: id, rate: c.Rate(), span: c.Schedule.Span(), scheduled: scheduled}
 }
 
 // wait returns how long a query waits for something that takes d in a context.
@@ -132,7 +133,7 @@ func (b *builder) canRead(o *offer) bool {
 	if o.aligned && !r.Schedule.Aligned(b.m.Candidate(o.producer).Alignment) {
 		return false
 	}
-	if r.Kind == memo.KeptContext && b.needsRunOf(o.producer, r.Candidate) {
+	if r.Refresh && r.Kind == memo.KeptContext && b.needsRunOf(o.producer, r.Candidate) {
 		return false
 	}
 	contested := b.shareable[o.group] == b.audience

@@ -42,17 +42,16 @@ func scopeOf(p memo.Placement) scope {
 // menu is the producers that inputs of one kind admit.
 type menu struct {
 	offers []offer
-	// consumer and input are the first input of the kind.
-	consumer *memo.Candidate
-	input    *memo.Input
+	// input is the first input of the kind, and placement that of its candidate.
+	input     *memo.Input
+	placement memo.Placement
+	// plain is set if the input asks for nothing and is free to read, as most are.
+	plain bool
 	// uniform is set if the inputs may read through an OR node.
 	uniform bool
-
-	// firstSlot is the first slot with this menu in the context of the stamp,
-	// and or is the OR node there, once a second slot has come.
-	stamp     int32
-	firstSlot SlotID
-	or        NodeID
+	// Readers meet within one context, within one audience, or among all contexts
+	// that are in none.
+	inContext, inAudience, unscheduled meeting
 }
 
 // menusTried bounds the search for a group's menu, which is then linear in time.
@@ -75,7 +74,7 @@ func (b *builder) menuOf(id memo.CandidateID, i int) *menu {
 	suits := func(producer memo.CandidateID, p memo.Placement) bool {
 		return producer != id && timingSuits(c.Placement, p)
 	}
-	m := &menu{offers: b.offersTo(in, suits), consumer: c, input: in}
+	m := &menu{offers: b.offersTo(in, suits), input: in, placement: c.Placement, plain: isPlain(in)}
 	if reusable {
 		differs := func(o offer) bool { return o.cost != m.offers[0].cost || o.latency != m.offers[0].latency }
 		m.uniform = b.indifferent != nil && b.indifferent[in.Group] && in.Keep == 0 && !slices.ContainsFunc(m.offers, differs)
@@ -85,10 +84,19 @@ func (b *builder) menuOf(id memo.CandidateID, i int) *menu {
 }
 
 func (m *menu) serves(c *memo.Candidate, in *memo.Input) bool {
+	if c.Placement.Timing != m.placement.Timing || c.Placement.Pipeline != m.placement.Pipeline {
+		return false
+	}
+	if m.plain {
+		return isPlain(in)
+	}
 	first := m.input
-	return c.Placement.Timing == m.consumer.Placement.Timing && c.Placement.Pipeline == m.consumer.Placement.Pipeline &&
-		(in.Keep > 0) == (first.Keep > 0) && in.Edge == first.Edge &&
+	return (in.Keep > 0) == (first.Keep > 0) && in.Edge == first.Edge &&
 		slices.Equal(in.Require.Tags, first.Require.Tags) && slices.Equal(in.Require.AtLeast, first.Require.AtLeast)
+}
+
+func isPlain(in *memo.Input) bool {
+	return in.Keep == 0 && len(in.Require.Tags) == 0 && len(in.Require.AtLeast) == 0 && in.Edge == memo.EdgePrice{}
 }
 
 // timingSuits leaves it to the reading context whether it can read a shared run.

@@ -7,7 +7,7 @@ import (
 	"github.com/planselect/planselect/memo"
 )
 
-// If r runs of one context read a group of c candidates, linking each to each
+// If r runs read a group of c candidates, linking each to each
 // takes r·c edges. One OR node between them takes r + c:
 //
 //	join(A,B) ─┐          ┌→ scan A
@@ -18,22 +18,60 @@ import (
 // pay the same for each, and no requirement can tell one producer from another:
 // in any plan, all can move to the producer that runs first.
 
-// addInput adds the slot of one input, through an OR node if an earlier slot of
-// the context has the same choice to make.
+// meeting is where the readers of one menu that see the same runs come together.
+type meeting struct {
+	// stamp is that of the context or audience whose readers these are, or 0.
+	stamp int32
+	// firstSlot is the slot of the first reader, and or is the OR node, once a
+	// second has come.
+	firstSlot SlotID
+	or        NodeID
+}
+
+// meetingFor returns the meeting that serves several contexts like the current
+// one, with the stamp that it must have.
+func (b *builder) meetingFor(m *menu) (*meeting, int32) {
+	if b.current.scheduled {
+		return &m.inAudience, b.audience
+	}
+	return &m.unscheduled, everyone
+}
+
+// addInput adds the slot of one input, through an OR node if an earlier slot has
+// the same choice to make. That may be a slot of another context, if none of the
+// producers runs in the reader's own.
 func (b *builder) addInput(owner NodeID, m *menu, keep time.Duration, passes uint8) {
-	context := b.current.id
-	if !m.uniform || m.stamp != context+1 || b.g.Slots[m.firstSlot].End-b.g.Slots[m.firstSlot].First < 2 {
-		m.stamp, m.firstSlot, m.or = context+1, SlotID(len(b.g.Slots)), None
+	r := &b.current
+	wide, stamp := b.meetingFor(m)
+	switch {
+	case wide.stamp == stamp:
+		b.joinMeeting(owner, m, wide, passes)
+	case m.inContext.stamp == r.id+1:
+		b.joinMeeting(owner, m, &m.inContext, passes)
+	default:
+		slot := SlotID(len(b.g.Slots))
 		b.addSlot(owner, m.offers, keep, passes)
-		return
+		edges := b.g.Edges[b.g.Slots[slot].First:]
+		if !m.uniform || len(edges) < 2 {
+			return
+		}
+		// Each view leaves its own scan out, so views see different runs.
+		isLocal := func(o offer) bool { return o.scope == perContext && b.canRead(&o) }
+		if r.Refresh || slices.ContainsFunc(m.offers, isLocal) {
+			m.inContext = meeting{r.id + 1, slot, None}
+		} else {
+			*wide = meeting{stamp, slot, None}
+		}
 	}
-	if m.or == None {
-		m.or = b.addNode(Node{Kind: Or, Context: context, Candidate: None, First: m.firstSlot})
-		b.local = append(b.local, m.or)
+}
+
+func (b *builder) joinMeeting(owner NodeID, m *menu, at *meeting, passes uint8) {
+	r, price := &b.current, &m.offers[0]
+	if at.or == None {
+		at.or = b.addNode(Node{Kind: Or, Context: r.id, Candidate: None, First: at.firstSlot})
+		b.local = append(b.local, at.or)
 	}
-	edge := b.g.Edges[b.g.Slots[m.firstSlot].First]
-	edge.To = m.or
-	b.addFixedSlot(owner, edge, passes)
+	b.addFixedSlot(owner, Edge{Cost: r.rate * price.cost, Latency: wait(&r.Context, price.latency), To: at.or}, passes)
 }
 
 // expandOr moves the edges of the slot that had an OR node's menu first to the
