@@ -27,7 +27,7 @@ type RunCost struct {
 	Read float64
 	// Storage pays for holding HeldBytes.
 	Storage float64
-	// Setup is the candidate's set-up cost on its first run, and 0 on any other.
+	// Setup is the candidate's set-up cost, divided evenly among its runs.
 	Setup     float64
 	HeldBytes float64
 	// Keep is how far back the run's readers look.
@@ -103,12 +103,20 @@ func priceRuns(m *memo.Memo, plan memo.Plan) []RunCost {
 		cost.HeldBytes = c.Storage.Bytes + c.Storage.BytesPerSecond*max(cost.Keep, memo.MinKeep).Seconds()
 		cost.Storage = cost.HeldBytes * c.Storage.Price
 	}
-	setUp := map[memo.CandidateID]bool{}
-	for id, run := range plan.Runs {
-		if c := m.Candidate(run.Candidate); c.Setup > 0 && !setUp[run.Candidate] {
-			setUp[run.Candidate] = true
-			runs[id].Setup = c.Setup
+	divideSetup(m, plan, runs)
+	return runs
+}
+
+func divideSetup(m *memo.Memo, plan memo.Plan, runs []RunCost) {
+	runsOf := map[memo.CandidateID]float64{}
+	for _, run := range plan.Runs {
+		if m.Candidate(run.Candidate).Setup > 0 {
+			runsOf[run.Candidate]++
 		}
 	}
-	return runs
+	for id, run := range plan.Runs {
+		if setup := m.Candidate(run.Candidate).Setup; setup > 0 {
+			runs[id].Setup = setup / runsOf[run.Candidate]
+		}
+	}
 }

@@ -156,12 +156,19 @@ func TestEachKindOfInvalidPlanIsRejected(t *testing.T) {
 			s.candidates[merge].Inputs = append(s.candidates[merge].Inputs, memo.Input{Group: windows, Passes: rank})
 			s.plan.Runs[merge].Inputs = []memo.RunID{windows, windows}
 		},
-		"rank error does not pass through input 0": func(s *scene) { s.candidates[estimate].Inputs[0].Passes = nil },
-		"takes 7ms, over its max latency of 6ms":   func(s *scene) { s.queries[1].MaxLatency = 6 * time.Millisecond },
-		`query "b" may not read it`:                func(s *scene) { s.candidates[windows].Readers.Only = []memo.QueryID{0} },
-		`"a" and "b" may not both read it`:         func(s *scene) { s.candidates[source].Readers.NotBoth = [][2]memo.QueryID{{0, 1}} },
-		"has 2 readers, and needs at least 3":      func(s *scene) { s.candidates[merge].Readers.AtLeast = 3 },
-		"holds 600 bytes, over the limit of 599":   func(s *scene) { s.maxHeld = 599 },
+		"rank error does not pass through input 0":                   func(s *scene) { s.candidates[estimate].Inputs[0].Passes = nil },
+		"takes 7ms, over its max latency of 6ms":                     func(s *scene) { s.queries[1].MaxLatency = 6 * time.Millisecond },
+		`query "b" may not read it`:                                  func(s *scene) { s.candidates[windows].Readers.Only = []memo.QueryID{0} },
+		`"a" and "b" may not both read it`:                           func(s *scene) { s.candidates[source].Readers.NotBoth = [][2]memo.QueryID{{0, 1}} },
+		`query "a" may not read it`:                                  func(s *scene) { s.candidates[windows].Readers.Only = []memo.QueryID{} },
+		"takes 7ms, over its max latency of 0s":                      func(s *scene) { s.queries[1].MaxLatency = memo.ZeroLatency },
+		"Weight:2":                                                   func(s *scene) { s.queries[0].Weight = 2 },
+		"holds 601 bytes":                                            func(s *scene) { s.candidates[source].Storage.BytesPerSecond = 1 },
+		"holds 602 bytes":                                            func(s *scene) { s.candidates[windows].Storage.Bytes = 2 },
+		`run 0 is of "rows | decode", which is not candidate 0 here`: func(s *scene) { s.plan.Runs[source].Key = "rows | decode" },
+		`"b" is not query 0 here`:                                    func(s *scene) { s.plan.Queries = []string{"b", "a"} },
+		"has 2 readers, and needs at least 3":                        func(s *scene) { s.candidates[merge].Readers.AtLeast = 3 },
+		"holds 600 bytes, over the limit of 599":                     func(s *scene) { s.maxHeld = 599 },
 	} {
 		s := newScene()
 		spoil(s)

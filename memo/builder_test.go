@@ -2,6 +2,7 @@ package memo_test
 
 import (
 	"math"
+	"reflect"
 	"testing"
 	"time"
 
@@ -18,6 +19,21 @@ func start() *memo.Builder {
 	b.Add(memo.Candidate{Group: table, Op: "scan"})
 	b.AddQuery(memo.Query{Name: "q", Root: result})
 	return &b
+}
+
+func freeze(t *testing.T, b *memo.Builder) *memo.Memo {
+	t.Helper()
+	m, err := b.Freeze()
+	require.NoError(t, err)
+	return m
+}
+
+func reads(groups ...memo.GroupID) []memo.Input {
+	var inputs []memo.Input
+	for _, g := range groups {
+		inputs = append(inputs, memo.Input{Group: g})
+	}
+	return inputs
 }
 
 var kept = memo.Placement{Materialization: memo.Kept}
@@ -39,6 +55,33 @@ func TestEqualResultsAndCandidatesAreStoredOnce(t *testing.T) {
 	require.Equal(t, "first", m.Candidate(first).Payload)
 	require.Equal(t, "table", m.Group(1).Name)
 	require.Equal(t, 5, m.NumCandidates())
+}
+
+func TestALargeGroupStoresEachCandidateOnce(t *testing.T) {
+	b := start()
+	add := func(i int) memo.CandidateID {
+		return b.Add(memo.Candidate{Op: "probe", Inputs: []memo.Input{{Group: 1, Keep: time.Duration(i)}}})
+	}
+	for i := range 3000 {
+		require.Equal(t, memo.CandidateID(2+i), add(i))
+		require.Equal(t, memo.CandidateID(2+i/2), add(i/2))
+	}
+}
+
+// A field added to Input fails here until Builder.keepInputs compares it.
+func TestInputsThatDifferInOneFieldAreNotStoredAsOne(t *testing.T) {
+	different := map[string]memo.Input{
+		"Group": {Group: 1}, "PassesTags": {PassesTags: true}, "Require": {Require: memo.Requirement{Tags: []string{"a"}}},
+		"Times": {Times: 2}, "Keep": {Keep: 1}, "Passes": {Passes: []memo.ErrorMetric{memo.RankError}},
+		"Edge": {Edge: memo.EdgePrice{Cost: 1}}, "Overrides": {Overrides: []memo.EdgeOverride{{}}},
+	}
+	for field := range reflect.TypeFor[memo.Input]().Fields() {
+		require.Contains(t, different, field.Name)
+		b := start()
+		b.Add(memo.Candidate{Op: "plain", Inputs: []memo.Input{{}}})
+		id := b.Add(memo.Candidate{Op: "other", Inputs: []memo.Input{different[field.Name]}})
+		require.Equal(t, different[field.Name], freeze(t, b).Candidate(id).Inputs[0])
+	}
 }
 
 func TestAFrozenMemoDoesNotChange(t *testing.T) {
@@ -65,6 +108,8 @@ func TestEveryAmountMustBeFiniteAndNotNegative(t *testing.T) {
 			"cost":                  {Cost: bad},
 			"bytes":                 {Bytes: bad},
 			"bytes kept per second": {Placement: kept, Storage: memo.Storage{BytesPerSecond: bad}},
+			"set-up cost":           {Setup: bad},
+			"bytes kept":            {Placement: kept, Storage: memo.Storage{Bytes: bad}},
 			"storage price":         {Placement: kept, Storage: memo.Storage{Price: bad}},
 			"epsilon":               {Guarantees: []memo.Accuracy{{Metric: memo.RankError, Epsilon: bad}}},
 			"delta":                 {Guarantees: []memo.Accuracy{{Metric: memo.RankError, Delta: bad}}},
@@ -87,6 +132,7 @@ func TestEveryAmountMustBeFiniteAndNotNegative(t *testing.T) {
 
 func TestABadCandidateIsNamedWithItsFault(t *testing.T) {
 	ingestion := memo.Placement{Timing: memo.IngestionTime, Materialization: memo.Shared}
+	keptAtIngestion := memo.Placement{Timing: memo.IngestionTime, Materialization: memo.Kept}
 	for want, c := range map[string]memo.Candidate{
 		"unknown group 7":                    {Group: 7},
 		"input 0: unknown group -1":          {Inputs: []memo.Input{{Group: -1}}},
@@ -105,6 +151,12 @@ func TestABadCandidateIsNamedWithItsFault(t *testing.T) {
 		"names unknown query 1":              {Placement: kept, Readers: memo.Readers{Only: []memo.QueryID{1}}},
 		"pairs query 0 with itself":          {Placement: kept, Readers: memo.Readers{NotBoth: [][2]memo.QueryID{{0, 0}}}},
 		"needs at least -1 readers":          {Placement: kept, Readers: memo.Readers{AtLeast: -1}},
+		"input 0: is read 0.5 times":         {Inputs: []memo.Input{{Times: 0.5}}},
+		"input 0: is read NaN times":         {Inputs: []memo.Input{{Times: math.NaN()}}},
+		"input 1: only one input can pass":   {Inputs: []memo.Input{{PassesTags: true}, {PassesTags: true}}},
+		"refresh is -1s":                     {Placement: kept, Storage: memo.Storage{Refresh: -time.Second}},
+		"so it has no refresh":               {Placement: keptAtIngestion, Storage: memo.Storage{Refresh: time.Hour}},
+		"can read an input several times":    {Placement: keptAtIngestion, Inputs: []memo.Input{{Times: 2}}},
 		"added twice with different figures": {Group: 1, Op: "scan", Cost: 1},
 	} {
 		b := start()
@@ -123,6 +175,7 @@ func TestABadQueryIsNamedWithItsFault(t *testing.T) {
 		"2 steps need a positive":   {Schedule: memo.Schedule{Steps: 2}},
 		"9999 steps of 9999h":       {Schedule: memo.Schedule{Steps: 9999, Step: 9999 * time.Hour}},
 		"epsilon and delta need":    {Accuracy: memo.Accuracy{Epsilon: 0.1}},
+		"weight is -1":              {Weight: -1},
 		"max latency is -1ns":       {MaxLatency: -1},
 	} {
 		b := start()

@@ -16,7 +16,14 @@
 // candidate in a [Context], which decides how often it executes and who may
 // read it.
 //
-// Fill a [Builder], then freeze it. A [Memo] never changes and is safe for
-// concurrent use. The package knows no query language: keys, operator names,
-// properties and payloads are the caller's.
+// IDs are positions in one memo. A candidate's [Memo.Key] names it in any memo,
+// and [Memo.Carry] uses keys to take a plan to a memo that was built anew.
+//
+// Fill a [Builder], then freeze it. An optimizer that explores by rules can
+// work on the builder itself, with [Builder.Lookup], [Builder.Members] and
+// [Builder.Merge]. [Memo.String] prints the result, and [Memo.Lint] looks for
+// mistakes in it.
+//
+// A [Memo] never changes and is safe for concurrent use. The package knows no
+// query language: keys, operator names, properties and payloads are the caller's.
 package memo

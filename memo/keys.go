@@ -130,10 +130,14 @@ func (m *Memo) SortedMembers(g GroupID) []CandidateID {
 	return m.keys.ordered[g]
 }
 
+func (m *Memo) compareGroups(a, b GroupID) int {
+	return strings.Compare(m.groups[a].Key, m.groups[b].Key)
+}
+
 func (m *Memo) sortMembers() {
 	all := make([]CandidateID, 0, len(m.candidates))
 	m.keys.ordered = make([][]CandidateID, len(m.groups))
-	compareGroups := func(a, b GroupID) int { return strings.Compare(m.groups[a].Key, m.groups[b].Key) }
+	compareGroups := m.compareGroups
 	for g, members := range m.members {
 		all = append(all, members...)
 		ordered := slices.Clip(all[len(all)-len(members):])

@@ -2,6 +2,8 @@ package selection
 
 import (
 	"context"
+	"slices"
+	"strings"
 
 	"github.com/planselect/planselect/internal/solve/extract"
 	"github.com/planselect/planselect/memo"
@@ -36,14 +38,60 @@ func (j *job) extract(ctx context.Context) (answer, error) {
 	if j.Progress != nil {
 		o.Progress = func(cost, bound float64) { j.Progress(Progress{Parts: 1, Cost: cost, Bound: bound}) }
 	}
-	r, err := extract.Solve(ctx, extract.GraphOf(j.m), o)
+	e := egraphOf(j.m)
+	r, err := extract.Solve(ctx, e.graph, o)
 	if err != nil {
 		return answer{}, err
 	}
 	if r.Choice == nil {
 		return answer{}, unanswerable(j.m, 0)
 	}
-	return answer{plan: extractedPlan(j.m, r.Choice), objective: r.Objective, bound: r.Bound}, nil
+	return answer{plan: extractedPlan(j.m, e.byGroup(r.Choice)), objective: r.Objective, bound: r.Bound}, nil
+}
+
+// egraph is a memo with its groups and candidates numbered in the order of their
+// keys, so that ties do not break by the order in which they were added.
+type egraph struct {
+	graph       *extract.Graph
+	classOf     []int32            // by group
+	candidateOf []memo.CandidateID // by node
+}
+
+func egraphOf(m *memo.Memo) egraph {
+	groups := make([]memo.GroupID, m.NumGroups())
+	for g := range groups {
+		groups[g] = memo.GroupID(g)
+	}
+	slices.SortFunc(groups, func(a, b memo.GroupID) int { return strings.Compare(m.Group(a).Key, m.Group(b).Key) })
+	e := egraph{classOf: make([]int32, len(groups)), candidateOf: make([]memo.CandidateID, 0, m.NumCandidates())}
+	for class, g := range groups {
+		e.classOf[g] = int32(class)
+	}
+	q := m.Query(0)
+	e.graph = &extract.Graph{Classes: len(groups), Nodes: make([]extract.Node, 0, m.NumCandidates()), Roots: []int32{e.classOf[q.Root]}}
+	for class, g := range groups {
+		for _, id := range m.SortedMembers(g) {
+			c := m.Candidate(id)
+			children := make([]int32, len(c.Inputs))
+			for i := range c.Inputs {
+				children[i] = e.classOf[c.Inputs[i].Group]
+			}
+			e.graph.AddNode(int32(class), q.Schedule.Rate()*c.Cost, children...)
+			e.candidateOf = append(e.candidateOf, id)
+		}
+	}
+	return e
+}
+
+// byGroup turns a node for each class into a candidate for each group, or -1.
+func (e egraph) byGroup(choice []int32) []int32 {
+	candidates := slices.Repeat([]int32{-1}, len(e.classOf))
+	for g, class := range e.classOf {
+		if node := choice[class]; node >= 0 {
+			candidates[g] = int32(e.candidateOf[node])
+		}
+	}
+	return candidates
 }
 
 // extractedPlan lists the chosen candidates, producers first. A broken choice
