@@ -3,6 +3,7 @@ package promql
 import (
 	"slices"
 
+	"github.com/planselect/planselect/internal/prom/normal"
 	"github.com/planselect/planselect/memo"
 )
 
@@ -16,21 +17,20 @@ type target struct {
 // Beyond it, only the count at which all is approximate is added.
 const maxShareCounts = 16
 
-// spreadTarget tells each node that may be approximate for q what it may spend,
-// and returns q's target with its error metric settled.
-func (p *planner) spreadTarget(id memo.QueryID, q query) memo.Accuracy {
-	accuracy := q.Accuracy
+// spreadTarget tells each node that may be approximate for a query what it may
+// spend, and returns the query's target with its error metric settled.
+func spreadTarget(id memo.QueryID, root *node, accuracy memo.Accuracy) memo.Accuracy {
 	if accuracy.Metric == memo.Exact {
-		accuracy.Metric = p.naturalMetric(q.root)
+		accuracy.Metric = naturalMetric(root)
 	}
 	if accuracy.Epsilon == 0 || accuracy.Metric == memo.Exact {
 		return memo.Accuracy{}
 	}
-	nodes := p.approximable(nil, q.root, accuracy.Metric)
+	nodes := approximable(nil, root, accuracy.Metric)
 	for _, n := range nodes {
 		for count := 1; count <= len(nodes); count++ {
 			if count <= maxShareCounts || count == len(nodes) {
-				n.targets.at(target{share: accuracy.Share(count), query: id})
+				n.targets.add(target{share: accuracy.Divide(count), query: id})
 			}
 		}
 	}
@@ -39,11 +39,11 @@ func (p *planner) spreadTarget(id memo.QueryID, q query) memo.Accuracy {
 
 // naturalMetric returns the usual error metric of the outermost operator that
 // has a sketch, or exact if none has.
-func (p *planner) naturalMetric(n *node) memo.ErrorMetric {
+func naturalMetric(n *node) memo.ErrorMetric {
 	for level := []*node{n}; len(level) > 0; {
 		var below []*node
 		for _, n := range level {
-			if sketches := p.sketchesOf(n); len(sketches) > 0 {
+			if sketches := sketchesOf(n); len(sketches) > 0 {
 				return families[sketches[0]].metric
 			}
 			below = append(below, n.inputs...)
@@ -54,13 +54,13 @@ func (p *planner) naturalMetric(n *node) memo.ErrorMetric {
 }
 
 // approximable appends the nodes from which an error can reach n, once per path.
-func (p *planner) approximable(nodes []*node, n *node, metric memo.ErrorMetric) []*node {
-	if slices.ContainsFunc(p.sketchesOf(n), func(f Family) bool { return families[f].metric == metric }) {
+func approximable(nodes []*node, n *node, metric memo.ErrorMetric) []*node {
+	if slices.ContainsFunc(sketchesOf(n), func(f Family) bool { return families[f].metric == metric }) {
 		return append(nodes, n)
 	}
-	if slices.Contains(p.passes(n), metric) {
+	if slices.Contains(passes(n), metric) {
 		for _, in := range n.inputs {
-			nodes = p.approximable(nodes, in, metric)
+			nodes = approximable(nodes, in, metric)
 		}
 	}
 	return nodes
@@ -68,17 +68,17 @@ func (p *planner) approximable(nodes []*node, n *node, metric memo.ErrorMetric) 
 
 // passes returns the errors that an operator carries from its inputs to its
 // value without enlarging them.
-func (p *planner) passes(n *node) []memo.ErrorMetric {
-	f := n.form
+func passes(n *node) []memo.ErrorMetric {
+	e := n.expr
 	switch {
-	case f.relabels():
+	case e.KeepsValues():
 		return []memo.ErrorMetric{memo.RankError, memo.RelativeError, memo.AbsoluteError}
-	case f.class == unary, f.is(aggregation, "min", "max"), f.is(call, "scalar", "vector"),
-		f.class == binary && (f.symbol() == "*" || f.symbol() == "/"):
+	case e.Kind == normal.Unary, e.Is(normal.Binary, "*", "/"),
+		e.Is(normal.Aggregation, "min", "max"), e.Is(normal.Call, "scalar", "vector"):
 		return []memo.ErrorMetric{memo.RelativeError}
-	case f.is(aggregation, "sum", "avg"), f.class == binary && f.symbol() == "+":
+	case e.Is(normal.Aggregation, "sum", "avg"), e.Is(normal.Binary, "+"):
 		// Terms of both signs can cancel, and leave their errors behind.
-		if !p.shape(n).signed {
+		if !n.shape.Signed {
 			return []memo.ErrorMetric{memo.RelativeError}
 		}
 	}

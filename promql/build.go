@@ -2,37 +2,27 @@ package promql
 
 import (
 	"context"
-	"errors"
-	"fmt"
+	"slices"
 
+	"github.com/planselect/planselect/internal/prom/estimate"
 	"github.com/planselect/planselect/memo"
 )
 
-// passes go from the queries down to the samples, since each may ask for groups
-// that only later ones fill. A pass that names a rule is switched off with it;
-// the others that apply rules ask for themselves.
-var passes = []struct {
-	run  func(*planner)
-	rule Rule
-}{
-	{run: (*planner).estimateRecorded},
-	{run: (*planner).addQueries},
-	{(*planner).shareRankings, Ranking},
-	{(*planner).splitAverages, RollUp},
-	{(*planner).rollUp, RollUp},
-	{(*planner).widenResults, WiderSelection},
-	{run: (*planner).addResults},
-	{(*planner).closeSizes, Sizes},
-	{run: (*planner).addEstimators},
-	{(*planner).widenStates, WiderSelection},
-	{run: (*planner).addStates},
-	{run: (*planner).addWindows},
-	{run: (*planner).widenScans},
-	{(*planner).lengthenScans, LongerScan},
-	{run: (*planner).addScans},
-	{(*planner).widenBuffers, WiderSelection},
-	{run: (*planner).addDerivations},
-	{run: (*planner).addShared},
+// space is the search space while it is built, and what a sharing rule works
+// on. Each part has one job, and uses only those above it.
+type space struct {
+	// draft is the memo so far.
+	*draft
+	// nodes holds the expressions: results and scans.
+	nodes *nodes
+	// states holds the summaries that results are read from.
+	states *states
+	// storage holds the samples that scans and chains read.
+	storage *storage
+
+	deployment Deployment
+	// rules holds the sharing rules that are on.
+	rules ruleSet
 }
 
 // Build turns a workload into a problem. A query whose expression does not
@@ -42,77 +32,64 @@ func Build(ctx context.Context, w Workload) (*Problem, error) {
 	if err := w.validate(); err != nil {
 		return nil, err
 	}
-	p := newPlanner(ctx, w)
-	problem, err := p.readQueries()
+	w = w.withDefaults()
+	queries, skipped, err := readQueries(ctx, &w)
 	if err != nil {
 		return nil, err
 	}
-	for _, pass := range passes {
-		if p.enabled(pass.rule) {
-			pass.run(p)
-		}
-		if err := p.err(); err != nil {
-			return nil, err
-		}
-	}
+	estimator := estimate.New(w.Statistics(), rulesOf(queries))
+	sp := newSpace(ctx, &w, estimator)
+	sp.addQueries(queries)
+	sp.fill(w.Widths)
 	if w.Deployment.MaxHeldBytes > 0 {
-		p.memo.LimitHeldBytes(w.Deployment.MaxHeldBytes)
+		sp.memo.LimitHeldBytes(w.Deployment.MaxHeldBytes)
 	}
-	if problem.Memo, err = p.memo.Freeze(); err != nil {
+	m, err := sp.finish()
+	if err != nil {
 		return nil, err
 	}
-	problem.Assumptions = p.assumptions()
+	problem := &Problem{Memo: m, Skipped: skipped, Assumptions: assumptions(&w, queries, estimator)}
+	for _, q := range queries {
+		problem.Queries = append(problem.Queries, q.index)
+	}
 	if !w.Deployment.NoRaw {
-		problem.Baseline = baseline(problem.Memo)
+		problem.Baseline = baseline(m)
 	}
 	return problem, nil
 }
 
-// query is a workload's query that will be planned.
-type query struct {
-	Query
-	root     *node
-	schedule memo.Schedule
+func newSpace(ctx context.Context, w *Workload, estimator *estimate.Estimator) *space {
+	d := &draft{ctx: ctx, prices: *w.Prices}
+	return &space{
+		draft: d, nodes: newNodes(d, estimator), states: &states{draft: d}, storage: newStorage(d, w, estimator),
+		deployment: w.Deployment, rules: rulesExcept(w.Disabled),
+	}
 }
 
-// readQueries lowers each query to its root node, or skips it.
-func (p *planner) readQueries() (*Problem, error) {
-	problem := &Problem{}
-	for i, q := range p.Queries {
-		if err := p.err(); err != nil {
-			return nil, err
-		}
-		schedule := p.schedule(q.Schedule)
-		root, err := p.lowerQuery(q.Expr, schedule)
-		if err != nil {
-			problem.Skipped = append(problem.Skipped, Skipped{Query: i, Name: q.Name, Expr: q.Expr, Source: q.Source, Reason: err.Error()})
-			continue
-		}
-		problem.Queries = append(problem.Queries, i)
-		p.queries = append(p.queries, query{Query: q, root: root, schedule: schedule})
-	}
-	if len(p.queries) > 0 {
-		return problem, nil
-	}
-	if len(problem.Skipped) == 0 {
-		return nil, errors.New("the workload has no query")
-	}
-	first := problem.Skipped[0]
-	return nil, fmt.Errorf("no query can be planned (%d skipped): %s: %s",
-		len(problem.Skipped), p.Queries[first.Query].describe(), first.Reason)
-}
-
-func (p *planner) addQueries() {
-	for i, q := range p.queries {
-		id := memo.QueryID(i)
-		if q.Schedule.Interval == 0 {
-			p.assume(AssumedInterval, q.name(), duration(p.Defaults.Interval))
-		}
-		p.use(q.root, reader{schedule: q.schedule, context: i})
-		q.root.roots++
-		p.memo.AddQuery(memo.Query{
-			Name: q.name(), Source: q.Source, Root: q.root.id, Schedule: q.schedule,
-			Accuracy: p.spreadTarget(id, q), MaxLatency: q.MaxLatency,
+func (sp *space) addQueries(queries []query) {
+	for i, q := range whileSound(sp.draft, slices.All(queries)) {
+		root := sp.nodes.lower(q.expr, sp.nodes.top())
+		sp.nodes.use(root, reader{schedule: q.schedule, context: i})
+		root.roots++
+		sp.memo.AddQuery(memo.Query{
+			Name: q.name(), Source: q.Source, Root: root.id, Schedule: q.schedule,
+			Accuracy: spreadTarget(memo.QueryID(i), root, q.Accuracy), MaxLatency: q.MaxLatency,
 		})
 	}
+}
+
+// fill gives every group its candidates. It goes from the queries down to the
+// samples, since each layer asks for groups of the layers below. In each, the
+// rules first add the groups from which others can be derived.
+func (sp *space) fill(widths Widths) {
+	sp.rules.run(sp, func(r sharingRule) pass { return r.results })
+	addResults(sp)
+
+	sp.rules.run(sp, func(r sharingRule) pass { return r.states })
+	addStates(sp)
+	addWindows(sp, widths)
+
+	narrowScans(sp)
+	sp.rules.run(sp, func(r sharingRule) pass { return r.scans })
+	addScans(sp)
 }

@@ -4,11 +4,8 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
-	"time"
 
-	"github.com/prometheus/common/model"
-
-	"github.com/planselect/planselect/internal/prom/promexpr"
+	"github.com/planselect/planselect/internal/prom/normal"
 )
 
 // String returns text such as "source m".
@@ -28,7 +25,7 @@ func (o Scan) String() string {
 func (o Scan) subject() string {
 	text := o.Selector.String() + o.Window.String() + keeping(o.Labels)
 	if o.Ends > 0 {
-		return "the ends of " + text + " outside " + duration(o.Ends) + " windows"
+		return "the ends of " + text + " outside " + normal.Duration(o.Ends) + " windows"
 	}
 	return text
 }
@@ -55,11 +52,7 @@ func (o Evaluate) String() string {
 func (o Verbatim) String() string { return "evaluate " + o.Expr }
 
 // String returns text such as "subquery [1h:1m]".
-func (o Subquery) String() string { return "subquery " + o.suffix() }
-
-func (o Subquery) suffix() string {
-	return "[" + duration(o.Window.Range) + ":" + duration(o.Step) + "]" + o.Window.modifiers()
-}
+func (o Subquery) String() string { return "subquery " + o.Window.normal().Stepped(o.Step) }
 
 // String returns text such as "build counter".
 func (o Summarize) String() string { return "build " + string(o.Family) }
@@ -73,28 +66,28 @@ func (o Collect) subject() string {
 		text += " counts"
 	}
 	if len(o.Keys) > 0 {
-		text += " of " + labelList(o.Keys)
+		text += " of " + normal.LabelList(o.Keys)
 	}
 	return text + o.Grouping.clause()
 }
 
 // String returns text such as "tumble m into 1m counter windows".
 func (o Tumble) String() string {
-	return fmt.Sprintf("tumble %v into %s %s windows", o.Selector, duration(o.Width), o.Family)
+	return fmt.Sprintf("tumble %v into %s %s windows", o.Selector, normal.Duration(o.Width), o.Family)
 }
 
 // String returns text such as "merge 1m windows over [5m]".
 func (o Merge) String() string {
-	return fmt.Sprintf("merge %s windows over %v%s", duration(o.Width), o.Window, where(o.Matchers))
+	return fmt.Sprintf("merge %s windows over %v%s", normal.Duration(o.Width), o.Window, where(o.Matchers))
 }
 
 // String returns text such as "merge 2h windows and raw ends over [3d]".
 func (o Stitch) String() string {
 	ends := "raw"
 	if o.Narrow > 0 {
-		ends = duration(o.Narrow)
+		ends = normal.Duration(o.Narrow)
 	}
-	return fmt.Sprintf("merge %s windows and %s ends over %v%s", duration(o.Wide), ends, o.Window, where(o.Matchers))
+	return fmt.Sprintf("merge %s windows and %s ends over %v%s", normal.Duration(o.Wide), ends, o.Window, where(o.Matchers))
 }
 
 // String returns text such as "finalize rate" or "estimate quantile 0.99".
@@ -130,9 +123,9 @@ func (o Limit) String() string {
 func keeping(g Grouping) string {
 	switch {
 	case !g.Without:
-		return " keeping " + labelList(g.Labels)
+		return " keeping " + normal.LabelList(g.Labels)
 	case len(g.Labels) > 0:
-		return " dropping " + labelList(g.Labels)
+		return " dropping " + normal.LabelList(g.Labels)
 	}
 	return ""
 }
@@ -143,18 +136,5 @@ func where(matchers Selector) string {
 	}
 	return " where " + matchers.String()
 }
-
-func labelList(names []string) string {
-	written := make([]string, len(names))
-	for i, name := range names {
-		written[i] = name
-		if !model.LegacyValidation.IsValidLabelName(name) || !promexpr.IsIdentifier(name) {
-			written[i] = strconv.Quote(name)
-		}
-	}
-	return "(" + strings.Join(written, ", ") + ")"
-}
-
-func duration(d time.Duration) string { return model.Duration(d).String() }
 
 func number(v float64) string { return strconv.FormatFloat(v, 'g', -1, 64) }

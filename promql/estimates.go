@@ -2,14 +2,14 @@ package promql
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 
 	"github.com/planselect/planselect/memo"
 )
 
-// addEstimates lets n be estimated from a sketch of each size that one of its
-// targets needs.
-func (p *planner) addEstimates(n *node, family Family) {
+// askForSketches asks for a sketch of n at each size that one of its targets needs.
+func askForSketches(sp *space, n *node, family Family) {
 	// δ is for the whole result, so each estimated value gets a part. A heap
 	// favours the items that are overestimated, so there every item counts.
 	estimated := n.rows
@@ -17,33 +17,35 @@ func (p *planner) addEstimates(n *node, family Family) {
 		estimated = n.inputs[0].rows
 	}
 	var needs registry[sizing, []memo.Accuracy]
-	for _, t := range n.targets.keys {
+	for _, t := range n.targets.items {
 		if t.share.Metric != families[family].metric {
 			continue
 		}
-		size, ok := families[family].size(t.share.Epsilon, t.share.Delta/estimated)
+		size, ok := families[family].size(t.share.Epsilon, perGroup(t.share.Delta, estimated))
 		if !ok {
 			continue
 		}
 		if family == CountMin {
-			size.Heap = n.form.k()
+			size.Heap = n.expr.K()
 		}
 		need := sizing{Size: size}
-		if !p.enabled(Sizes) {
-			need.owner = ownerOf(finalizeOf(n, family, size))
-			p.owners[need.owner] = append(p.owners[need.owner], t.query)
+		if !sp.rules.sharesSizes() {
+			need.owner = ownerOf(finalizeOf(n.expr, family, size))
+			owners := sp.owners.at(need.owner)
+			*owners = append(*owners, t.query)
 		}
 		shares := needs.at(need)
 		*shares = append(*shares, t.share)
 	}
-	for _, size := range needs.keys {
+	for size := range needs.all() {
 		var met []memo.Accuracy
 		for need, shares := range needs.all() {
 			if size.serves(need) {
 				met = append(met, shares...)
 			}
 		}
-		p.finalize(n, family, size, tightest(met))
+		s := sp.states.require(n, family, size)
+		s.estimates = append(s.estimates, reading{n, size, tightest(met)})
 	}
 }
 
@@ -61,19 +63,21 @@ func tightest(guarantees []memo.Accuracy) []memo.Accuracy {
 	return kept
 }
 
-// addEstimators adds the candidates that read a sketch. Those of a sketch that
+// ownerOf names an estimate, for a sketch that no other may read.
+func ownerOf(estimate Finalize) string {
+	return fmt.Sprintf("only for %s at %v", estimate.subject(), memo.Properties{Numbers: estimate.Size.numbers()})
+}
+
+// addEstimates adds the candidates that read a sketch. Those of a sketch that
 // has several are the sizes rule at work.
-func (p *planner) addEstimators() {
-	for _, s := range p.states.all() {
-		if !s.family.isSketch() {
-			continue
-		}
+func addEstimates(sp *space) {
+	for _, s := range sp.states.all() {
 		var rule Rule
-		if len(s.finalizers) > 1 && p.enabled(Sizes) {
+		if len(s.estimates) > 1 && sp.rules.sharesSizes() {
 			rule = Sizes
 		}
-		for _, f := range s.finalizers {
-			p.addFinalizer(s, f, rule)
+		for _, r := range s.estimates {
+			sp.states.addFinalize(s, r, rule)
 		}
 	}
 }

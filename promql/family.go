@@ -62,6 +62,19 @@ var families = map[Family]traits{
 	CountMin:    countMin,
 }
 
+// stateCost prices one state of a family. Times are in nanoseconds.
+type stateCost struct {
+	// build makes the state from its values.
+	build float64
+	// merging the state into another takes merge, and mergeByte for each byte.
+	merge, mergeByte float64
+	close, finalize  float64
+	bytes            float64
+}
+
+// cost prices a state of the given size that summarizes n values.
+func (f Family) cost(size Size, n float64) stateCost { return families[f].cost(size, n) }
+
 func (f Family) isSketch() bool { return families[f].metric != memo.Exact }
 
 func (f Family) merges() bool { return families[f].merges }

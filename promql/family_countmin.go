@@ -3,6 +3,7 @@ package promql
 import (
 	"math"
 
+	"github.com/planselect/planselect/internal/prom/normal"
 	"github.com/planselect/planselect/internal/prom/opcost"
 	"github.com/planselect/planselect/memo"
 )
@@ -29,10 +30,10 @@ func costCountMin(size Size, n float64) stateCost {
 
 // isHeavyHitters matches topk by (g) (k, sum or count by (g, keys) (x)), where
 // no value is negative.
-func (p *planner) isHeavyHitters(n *node) bool {
-	if !n.form.is(aggregation, "topk") || n.form.k() == 0 || !overFiner(n, "sum", "count") {
+func isHeavyHitters(n *node) bool {
+	if !n.is(normal.Aggregation, "topk") || n.expr.K() == 0 || !overFiner(n, "sum", "count") {
 		return false
 	}
-	in := p.shape(n.inputs[0])
-	return !in.signed && !in.histograms
+	in := n.inputs[0].shape
+	return !in.Signed && !in.Histograms()
 }

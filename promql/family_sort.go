@@ -3,6 +3,7 @@ package promql
 import (
 	"math"
 
+	"github.com/planselect/planselect/internal/prom/normal"
 	"github.com/planselect/planselect/internal/prom/opcost"
 )
 
@@ -16,7 +17,7 @@ func sortRow(n float64) float64 { return opcost.SortRow * math.Log2(max(n, 2)) }
 
 // isQuantile reports whether n is a quantile, over time or across series, that
 // can read a state.
-func (p *planner) isQuantile(n *node) bool {
-	return p.seriesFamily(n) == Sort ||
-		n.form.is(aggregation, "quantile") && n.form.hasRank() && !p.shape(n.inputs[0]).histograms
+func isQuantile(n *node) bool {
+	return seriesFamily(n) == Sort ||
+		n.is(normal.Aggregation, "quantile") && n.expr.HasRank() && !n.inputs[0].shape.Histograms()
 }

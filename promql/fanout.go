@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/planselect/planselect/fanout"
+	"github.com/planselect/planselect/internal/prom/normal"
 	"github.com/planselect/planselect/memo"
 )
 
@@ -44,20 +45,36 @@ func (b Blocks) count() int { return cmp.Or(b.Count, len(b.Sizes)) }
 
 // treesOf returns the trees over a metric's blocks, one per strategy and leaf
 // size. The first is the default: greedy, with the largest leaves.
-func (p *planner) treesOf(selector Selector) []tree {
-	name := metricName(selector)
-	blocks := p.Metrics[name].Blocks
-	if p.trees[name] == nil && blocks.count() > 0 && !p.Deployment.NoRaw {
-		trees, err := buildTrees(blocks, p.Deployment.FanOut)
-		if err != nil {
-			p.failure = fmt.Errorf("metric %q: %w", name, err)
-		}
-		p.trees[name] = trees
+func (st *storage) treesOf(selector normal.Selector) []tree {
+	name := selector.Subject()
+	blocks := st.metrics[name].Blocks
+	if blocks.count() == 0 || st.deployment.NoRaw {
+		return nil
 	}
-	return p.trees[name]
+	key := layout{count: blocks.count()}
+	if len(blocks.Sizes) > 0 {
+		key.metric = name
+	}
+	if st.trees[key] == nil && st.draft.err() == nil {
+		st.blocks += key.count
+		trees, err := st.buildTrees(blocks)
+		st.trees[key], st.draft.failure = trees, within(fmt.Sprintf("metric %q", name), err)
+	}
+	return st.trees[key]
 }
 
-func buildTrees(b Blocks, given FanOutLimits) ([]tree, error) {
+// layout is the same for metrics that can use the same trees: those with as many
+// blocks, all of one size.
+type layout struct {
+	count int
+	// metric is set if the blocks have sizes.
+	metric string
+}
+
+func (st *storage) buildTrees(b Blocks) ([]tree, error) {
+	if st.blocks > maxTotalBlocks {
+		return nil, fmt.Errorf("too many blocks: the limit for all metrics together is %d", maxTotalBlocks)
+	}
 	blocks, err := fanout.Numbered(b.count())
 	if err != nil {
 		return nil, err
@@ -67,7 +84,7 @@ func buildTrees(b Blocks, given FanOutLimits) ([]tree, error) {
 	if slices.ContainsFunc(b.Sizes, func(bytes int64) bool { return bytes > 0 }) {
 		strategies, size = append(strategies, fanout.Weighted), func(block int) int64 { return b.Sizes[block-1] }
 	}
-	limits := fanout.DefaultLimits()
+	given, limits := st.deployment.FanOut, fanout.DefaultLimits()
 	limits.MaxReads = min(cmp.Or(given.MaxReads, limits.MaxReads), len(blocks))
 	limits.MaxMerges = cmp.Or(given.MaxMerges, limits.MaxMerges)
 	var trees []tree
@@ -92,13 +109,13 @@ func buildTrees(b Blocks, given FanOutLimits) ([]tree, error) {
 
 // addFanOut adds a scan that pays for all its work and hops, and takes as long
 // as the hops down to its heaviest read and that read.
-func (p *planner) addFanOut(n *node, t tree, w work, in memo.Input) {
-	hopCost := cmp.Or(p.Deployment.FanOut.HopCost, p.Prices.Work(defaultHopOperations, 0))
-	hopLatency := cmp.Or(p.Deployment.FanOut.HopLatency, defaultHopLatency)
+func addFanOut(sp *space, n *node, t tree, w work, in memo.Input) {
+	hopCost := cmp.Or(sp.deployment.FanOut.HopCost, sp.prices.Work(defaultHopOperations, 0))
+	hopLatency := cmp.Or(sp.deployment.FanOut.HopLatency, defaultHopLatency)
 	scan := n.scan()
 	scan.FanOut = t.FanOut
-	c := p.candidate(n.group, Payload{Operator: scan}, w, in)
+	c := sp.candidate(n.group, Payload{Operator: scan}, w, in)
 	c.Cost += n.frame.points * t.nodes * hopCost
 	c.Latency = latency(n.frame.points * (t.depth*float64(hopLatency) + t.heaviest*w.nanoseconds()))
-	p.memo.Add(c)
+	sp.add(c)
 }

@@ -1,6 +1,10 @@
 package promql
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/planselect/planselect/internal/prom/normal"
+)
 
 // familyOf returns the exact family from which a range function can be read.
 func familyOf(function string) Family {
@@ -22,10 +26,10 @@ func familyOf(function string) Family {
 // seriesFamily returns the exact family of a function over a scan, if it has
 // one. States hold floats, and of one metric, so that no two series can come
 // to have the same labels.
-func (p *planner) seriesFamily(n *node) Family {
-	family := familyOf(n.form.name)
-	if family == "" || len(n.inputs) != 1 || !n.inputs[0].isScan() || n.mixed ||
-		p.shape(n.inputs[0]).histograms || family == Sort && !n.form.hasRank() {
+func seriesFamily(n *node) Family {
+	family := familyOf(n.expr.Op)
+	if family == "" || len(n.inputs) != 1 || !n.inputs[0].isScan() || n.expr.Mixed ||
+		n.inputs[0].shape.Histograms() || family == Sort && !n.expr.HasRank() {
 		return ""
 	}
 	return family
@@ -33,38 +37,37 @@ func (p *planner) seriesFamily(n *node) Family {
 
 // overFiner reports whether an aggregation reads one of the given aggregations,
 // by its own labels and more.
-func overFiner(n *node, names ...string) bool {
-	outer, inner := n.form.grouping, n.inputs[0].form
-	return inner.is(aggregation, names...) && !inner.grouping.Without && !inner.grouping.byName() &&
-		inner.grouping.holds(outer) && !outer.holds(inner.grouping)
+func overFiner(n *node, ops ...string) bool {
+	outer, inner := n.expr.Grouping, n.inputs[0].expr.Grouping
+	return n.inputs[0].is(normal.Aggregation, ops...) && !inner.Without && !inner.ByName() &&
+		inner.Holds(outer) && !outer.Holds(inner)
 }
 
 // sketchesOf returns the sketch families that can estimate n, the usual one first.
-func (p *planner) sketchesOf(n *node) []Family {
+func sketchesOf(n *node) []Family {
 	switch {
-	case p.isQuantile(n) && p.shape(n.inputs[0]).signed:
+	case isQuantile(n) && n.inputs[0].shape.Signed:
 		return []Family{KLL}
-	case p.isQuantile(n):
+	case isQuantile(n):
 		return []Family{KLL, DDSketch}
 	case isDistinctCount(n):
 		return []Family{HyperLogLog}
-	case p.isHeavyHitters(n):
+	case isHeavyHitters(n):
 		return []Family{CountMin}
 	}
 	return nil
 }
 
-// stateOf returns the state of a family from which n can be read.
-func (p *planner) stateOf(n *node, family Family) *state {
+// collectFor returns the vector from which an aggregation's states are
+// collected, and how.
+func collectFor(n *node, family Family) (*node, Collect) {
 	in := n.inputs[0]
-	if n.form.class == call {
-		return p.seriesState(in, family)
+	collect := Collect{Family: family, Grouping: Grouping(n.expr.Grouping)}
+	if n.expr.Op == "quantile" {
+		return in, collect
 	}
-	collect := Collect{Family: family, Grouping: n.form.grouping}
-	if n.form.name != "quantile" {
-		collect.Keys = slices.DeleteFunc(slices.Clone(in.form.grouping.Labels), n.form.grouping.has)
-		collect.Count = family == CountMin && in.form.name == "count"
-		in = in.inputs[0]
-	}
-	return p.vectorState(in, collect)
+	// The items are the groups of the finer aggregation, which need not be run.
+	collect.Keys = slices.DeleteFunc(slices.Clone(in.expr.Grouping.Labels), n.expr.Grouping.Has)
+	collect.Count = family == CountMin && in.expr.Op == "count"
+	return in.inputs[0], collect
 }

@@ -67,6 +67,8 @@ const (
 	// AssumedLabels is for a metric with no label counts. A matcher then keeps
 	// every series, and the value is the number of groups in a grouping.
 	AssumedLabels Statistic = "labels"
+	// AssumedBuckets is for a metric of native histograms.
+	AssumedBuckets Statistic = "buckets"
 )
 
 // The kinds of group in a problem's memo.

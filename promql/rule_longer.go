@@ -4,7 +4,9 @@ import (
 	"cmp"
 	"math/bits"
 	"slices"
+	"time"
 
+	"github.com/planselect/planselect/internal/prom/normal"
 	"github.com/planselect/planselect/internal/prom/opcost"
 	"github.com/planselect/planselect/memo"
 )
@@ -16,36 +18,46 @@ const maxLongerScans = 16
 
 // lengthenScans lets a scan be sliced from a longer one with the same end, which
 // may also be of a wider selection.
-func (p *planner) lengthenScans() {
-	var buckets registry[bucket[*node], []*node]
-	for _, n := range p.used {
-		if s := n.scan(); s.Window.Range > 0 && s.Ends == 0 {
-			if s.Window.Range = 0; s.Selector.named() && p.enabled(WiderSelection) {
-				s.Selector = s.Selector.metric()
-			}
-			file(&buckets, p.scanNode(s, n.frame), n.group, n)
-		}
+func lengthenScans(sp *space) {
+	type ending struct {
+		selector string
+		end      normal.Window
+		frame    *frame
 	}
-	for b, scans := range buckets.all() {
-		slices.SortStableFunc(scans, func(a, b *node) int { return cmp.Compare(a.window().Range, b.window().Range) })
-		views := wholeSeries(scans, selectorUnder)
-		for _, c := range p.covers(views) {
-			for _, count := range longerRanges(pick(scans, c.serves)) {
-				if shorter := (cover{c.view, c.serves[:count]}); p.canPay(shorter, views) {
-					p.lengthen(c.view, b.schedule, pick(scans, shorter.serves))
+	var alike buckets[ending, *node]
+	for n := range sp.nodes.all {
+		if !n.isScan() || rangeOf(n) == 0 || n.ends > 0 {
+			continue
+		}
+		selector, end := n.selector(), n.expr.Window
+		if sp.rules.widens() {
+			selector = widest(selector)
+		}
+		end.Range = 0
+		alike.file(ending{selector.String(), end, n.frame}, n.group, n)
+	}
+	for b, scans := range whileSound(sp.draft, alike.all()) {
+		slices.SortStableFunc(scans, func(a, b *node) int { return cmp.Compare(rangeOf(a), rangeOf(b)) })
+		views := wholeSeries(scans, (*node).selector)
+		for _, c := range covers(sp, views) {
+			for _, count := range whileSound(sp.draft, slices.All(longerRanges(pick(scans, c.serves)))) {
+				if shorter := (cover{c.view, c.serves[:count]}); canPay(sp, shorter, views) {
+					lengthen(sp, c.view, b.schedule, pick(scans, shorter.serves))
 				}
 			}
 		}
 	}
 }
 
+func rangeOf(scan *node) time.Duration { return scan.expr.Window.Range }
+
 // longerRanges takes scans from shortest to longest. For each range at which to
 // offer a producer, it returns how many of them are no longer than that.
 func longerRanges(scans []*node) []int {
 	var counts []int
 	for i, n := range scans {
-		last := i+1 == len(scans) || scans[i+1].window() != n.window()
-		if last && n.window() != scans[0].window() {
+		last := i+1 == len(scans) || rangeOf(scans[i+1]) != rangeOf(n)
+		if last && rangeOf(n) != rangeOf(scans[0]) {
 			counts = append(counts, i+1)
 		}
 	}
@@ -57,23 +69,29 @@ func longerRanges(scans []*node) []int {
 	})
 }
 
+// sizeClass is the same for ranges between two powers of 2 milliseconds.
+func sizeClass(scan *node) int { return bits.Len64(uint64(rangeOf(scan).Milliseconds())) }
+
 // lengthen derives some scans from a view that is as long as the last of them.
-func (p *planner) lengthen(v view, schedule memo.Schedule, served []*node) {
-	longer := p.rescan(served[len(served)-1], v)
-	p.produce(longer, schedule, served)
+func lengthen(sp *space, v view, schedule memo.Schedule, served []*node) {
+	longer := sp.nodes.rescan(served[len(served)-1], v)
+	sp.nodes.produce(longer, schedule, served)
 	for _, n := range served {
-		op, operations := Slice{Window: n.window(), Matchers: selectorUnder(n).minus(v.selector)}, n.rows*opcost.SliceRow
 		switch {
 		case n == longer:
-		case n.window() == longer.window():
-			p.filter(n, longer, allLabels())
-		case len(op.Matchers) > 0:
-			p.derive(n, longer, LongerScan, op, operations+narrowing(opcost.FilterRow, n.rows, longer.rows))
+		case rangeOf(n) == rangeOf(longer):
+			sp.derive(n, longer, filter(n, longer, normal.AllLabels()))
 		default:
-			p.derive(n, longer, LongerScan, op, operations)
+			sp.derive(n, longer, slice(n, longer))
 		}
 	}
 }
 
-// sizeClass is the same for ranges between two powers of 2 milliseconds.
-func sizeClass(scan *node) int { return bits.Len64(uint64(scan.window().Range.Milliseconds())) }
+func slice(scan, longer *node) step {
+	op := Slice{Window: windowOf(scan.expr), Matchers: Selector(scan.selector().Minus(longer.selector()))}
+	operations := scan.rows * opcost.SliceRow
+	if len(op.Matchers) > 0 {
+		operations += narrowing(opcost.FilterRow, scan.rows, longer.rows)
+	}
+	return step{rule: LongerScan, operator: op, operations: operations}
+}

@@ -3,31 +3,33 @@ package promql
 import (
 	"cmp"
 	"slices"
+
+	"github.com/planselect/planselect/internal/prom/normal"
 )
 
 // shareRankings lets each topk or bottomk be cut from the longest ranking of
 // the same input and partition.
-func (p *planner) shareRankings() {
+func shareRankings(sp *space) {
 	type ranking struct {
 		input          *node
 		end, partition string
 	}
-	var buckets registry[bucket[ranking], []*node]
-	for _, n := range p.used {
-		if f := n.form; f.is(aggregation, "topk", "bottomk") && f.k() > 0 {
-			file(&buckets, ranking{n.inputs[0], f.name, f.grouping.String()}, n.group, n)
+	var alike buckets[ranking, *node]
+	for n := range sp.nodes.all {
+		if n.is(normal.Aggregation, "topk", "bottomk") && n.expr.K() > 0 {
+			alike.file(ranking{n.inputs[0], n.expr.Op, n.expr.Grouping.String()}, n.group, n)
 		}
 	}
-	for b, rankings := range buckets.all() {
+	for b, rankings := range whileSound(sp.draft, alike.all()) {
 		if len(rankings) < 2 {
 			continue
 		}
-		longest := slices.MaxFunc(rankings, func(a, b *node) int { return cmp.Compare(*a.form.parameter, *b.form.parameter) })
-		p.produce(longest, b.schedule, rankings)
+		longest := slices.MaxFunc(rankings, func(a, b *node) int { return cmp.Compare(a.expr.K(), b.expr.K()) })
+		sp.nodes.produce(longest, b.schedule, rankings)
 		for _, n := range rankings {
-			if f := n.form; f.k() < longest.form.k() {
-				limit := Limit{K: f.k(), Bottom: f.name == "bottomk", Grouping: f.grouping}
-				p.derive(n, longest, Ranking, limit, longest.rows*aggregateRow(f.grouping, 0))
+			if e := n.expr; n != longest {
+				limit := Limit{K: e.K(), Bottom: e.Op == "bottomk", Grouping: Grouping(e.Grouping)}
+				sp.derive(n, longest, step{rule: Ranking, operator: limit, operations: longest.rows * aggregateRow(e.Grouping, 0)})
 			}
 		}
 	}

@@ -4,116 +4,134 @@ import (
 	"cmp"
 	"slices"
 
+	"github.com/planselect/planselect/internal/prom/normal"
 	"github.com/planselect/planselect/internal/prom/opcost"
 	"github.com/planselect/planselect/memo"
 )
 
+// filter gets a scan or a range function from that of a wider selection.
+func filter(n, wider *node, labels normal.Grouping) step {
+	return step{
+		rule:       WiderSelection,
+		operator:   Filter{Matchers: Selector(n.selector().Minus(wider.selector())), Labels: Grouping(labels)},
+		operations: narrowing(opcost.FilterRow, n.shape.Series, wider.shape.Series),
+	}
+}
+
+// filterScan gets a scan from one with fewer matchers.
+func filterScan(scan, wider *node) (step, bool) {
+	return filter(scan, wider, scan.labels), len(scan.selector()) > len(wider.selector())
+}
+
 // widenResults lets a range function's result be filtered from that of a wider
 // selection.
-func (p *planner) widenResults() {
-	var buckets registry[bucket[*node], []*node]
-	for _, n := range p.used {
-		if !n.isScan() && !n.mixed && selectorUnder(n) != nil {
-			file(&buckets, p.unfiltered(n), n.group, n)
+func widenResults(sp *space) {
+	var alike buckets[*node, *node]
+	for n := range sp.nodes.all {
+		if !n.isScan() && !n.expr.Mixed && n.selector() != nil {
+			alike.file(sp.nodes.unfiltered(n), n.group, n)
 		}
 	}
-	var filters [][2]*node
-	for b, wanted := range buckets.all() {
-		for _, c := range p.covers(wholeSeries(wanted, selectorUnder)) {
-			wider, served := p.reselect(b.alike, c.selector), pick(wanted, c.serves)
-			p.produce(wider, b.schedule, served)
+	type pair struct{ narrow, wider *node }
+	var pairs set[pair]
+	for b, wanted := range whileSound(sp.draft, alike.all()) {
+		for _, c := range covers(sp, wholeSeries(wanted, (*node).selector)) {
+			wider, served := sp.nodes.reselect(b.alike, c.selector), pick(wanted, c.serves)
+			sp.nodes.produce(wider, b.schedule, served)
 			for _, n := range served {
 				if n != wider {
-					filters = append(filters, [2]*node{n, wider})
+					pairs.add(pair{n, wider})
 				}
 			}
 		}
 	}
-	for _, f := range distinct(filters) {
-		n, wider := f[0], f[1]
+	for _, p := range whileSound(sp.draft, slices.All(pairs.items)) {
 		// The wider result may be as approximate as the one it stands in for.
-		for _, t := range n.targets.keys {
-			wider.targets.at(t)
+		for _, t := range p.narrow.targets.items {
+			p.wider.targets.add(t)
 		}
-		p.filter(n, wider, allLabels(), memo.RankError, memo.RelativeError)
+		s := filter(p.narrow, p.wider, normal.AllLabels())
+		s.passes = []memo.ErrorMetric{memo.RankError, memo.RelativeError}
+		sp.derive(p.narrow, p.wider, s)
 	}
-}
-
-// filter lets a scan or a range function be filtered from a wider one.
-func (p *planner) filter(n, wider *node, labels Grouping, passes ...memo.ErrorMetric) {
-	op := Filter{Matchers: selectorUnder(n).minus(selectorUnder(wider)), Labels: labels}
-	p.derive(n, wider, WiderSelection, op, narrowing(opcost.FilterRow, n.rows, wider.rows), passes...)
 }
 
 // widenStates lets per-series states be filtered from those of a wider
 // selection over the same window.
-func (p *planner) widenStates() {
+func widenStates(sp *space) {
 	type kind struct {
 		scan   *node
 		family Family
 	}
-	var buckets registry[bucket[kind], []*state]
-	for _, s := range p.states.all() {
+	var alike buckets[kind, *state]
+	for _, s := range sp.states.all() {
 		if s.collect == nil {
-			file(&buckets, kind{p.unfiltered(s.input), s.family}, s.group, s)
+			alike.file(kind{sp.nodes.unfiltered(s.input), s.family}, s.group, s)
 		}
 	}
-	var filters [][2]*state
-	for b, wanted := range buckets.all() {
-		groups := make([]*group, len(wanted))
-		for i, s := range wanted {
-			groups[i] = s.group
-		}
-		for _, c := range p.covers(wholeSeries(wanted, (*state).selector)) {
-			wider := p.seriesState(p.rescan(b.alike.scan, c.view), b.alike.family)
-			readers, private := p.contextsOf(b.schedule, pick(groups, c.serves))
-			for _, r := range readers {
-				wider.read(r)
-			}
-			wider.private = wider.private || private
-			for _, s := range pick(wanted, c.serves) {
+	type pair struct{ narrow, wider *state }
+	var pairs set[pair]
+	for b, wanted := range whileSound(sp.draft, alike.all()) {
+		for _, c := range covers(sp, wholeSeries(wanted, (*state).selector)) {
+			wider, served := sp.states.overTime(sp.nodes.rescan(b.alike.scan, c.view), b.alike.family), pick(wanted, c.serves)
+			produceState(sp.draft, wider, b.schedule, served)
+			for _, s := range served {
 				if s != wider {
-					filters = append(filters, [2]*state{s, wider})
+					pairs.add(pair{s, wider})
 				}
 			}
 		}
 	}
 	// Narrowest first, so that a state has all its sizes before it hands them on.
-	slices.SortStableFunc(filters, func(a, b [2]*state) int { return cmp.Compare(len(b[0].selector()), len(a[0].selector())) })
-	for _, f := range distinct(filters) {
-		p.filterState(f[0], f[1])
+	ordered := slices.SortedStableFunc(slices.Values(pairs.items), func(a, b pair) int {
+		return cmp.Compare(len(b.narrow.selector()), len(a.narrow.selector()))
+	})
+	for _, p := range whileSound(sp.draft, slices.All(ordered)) {
+		filterState(sp.draft, p.narrow, p.wider)
 	}
 }
 
-func (p *planner) filterState(s, wider *state) {
-	payload := Payload{Operator: Filter{Matchers: s.selector().minus(wider.selector()), Labels: allLabels()}, Rule: WiderSelection}
-	for _, size := range s.sizes.keys {
-		wider.sizes.at(size)
-		c := p.stateCandidate(s, size, payload, work{operations: narrowing(opcost.FilterRow, s.rows, wider.rows)},
-			memo.Input{Group: wider.id, Require: size.requirement()})
-		p.derivations = append(p.derivations, &derivation{c, wider.group})
+// produceState makes a state the producer of some others on one schedule.
+func produceState(d *draft, producer *state, schedule memo.Schedule, served []*state) {
+	groups := make([]*group, len(served))
+	for i, s := range served {
+		groups[i] = s.group
+	}
+	readers, private := d.contextsOf(schedule, groups)
+	for _, r := range readers {
+		producer.readers.add(r)
+	}
+	producer.private = producer.private || private
+}
+
+func filterState(d *draft, s, wider *state) {
+	how := filter(s.input, wider.input, normal.AllLabels())
+	payload, w := Payload{Operator: how.operator, Rule: how.rule}, work{operations: how.operations}
+	for _, size := range s.sizes.items {
+		wider.sizes.add(size)
+		d.addLater(s.candidate(d, size, payload, w, memo.Input{Group: wider.id, Require: size.requirement()}), wider.group)
 	}
 }
 
 // widenBuffers lets scans read the buffer of a wider selection, whatever their
 // windows and schedules.
-func (p *planner) widenBuffers() {
+func widenBuffers(sp *space) {
 	var byMetric registry[string, []*node]
-	for _, n := range p.used {
+	for n := range sp.nodes.all {
 		for _, scan := range n.scans() {
-			if p.buffered(scan) {
-				scans := byMetric.at(metricName(scan.scan().Selector))
+			if sp.storage.buffers(scan) {
+				scans := byMetric.at(scan.selector().Subject())
 				*scans = append(*scans, scan)
 			}
 		}
 	}
-	for _, scans := range byMetric.all() {
-		for _, c := range p.covers(wholeSeries(scans, selectorUnder)) {
+	for _, scans := range whileSound(sp.draft, byMetric.all()) {
+		for _, c := range covers(sp, wholeSeries(scans, (*node).selector)) {
 			for _, n := range pick(scans, c.serves) {
 				// A selector inside a [Verbatim] has no group to add to.
-				if n.group != nil && len(selectorUnder(n)) > len(c.selector) {
-					op := Payload{Operator: n.operator, Rule: WiderSelection}
-					p.memo.Add(p.candidate(n.group, op, p.scanWork(n), memo.Input{Group: p.buffer(c.selector).id, Keep: n.keep()}))
+				if n.group != nil && len(n.selector()) > len(c.selector) {
+					in := memo.Input{Group: sp.storage.buffer(c.selector).id, Keep: n.keep()}
+					sp.addLater(sp.candidate(n.group, Payload{Operator: n.scan(), Rule: WiderSelection}, scanWork(n), in), nil)
 				}
 			}
 		}

@@ -1,93 +1,79 @@
 package promql
 
 import (
-	"time"
+	"slices"
 
+	"github.com/planselect/planselect/internal/prom/normal"
 	"github.com/planselect/planselect/internal/prom/opcost"
 	"github.com/planselect/planselect/memo"
 )
 
-// pipeline is the one ingestion pipeline.
-const pipeline = "samples"
-
-func (p *planner) addScans() {
-	for _, n := range p.used {
-		if !n.isScan() || p.err() != nil {
+// addScans lets each scan read its samples.
+func addScans(sp *space) {
+	for n := range sp.nodes.all {
+		if !n.isScan() {
 			continue
 		}
-		w, in := p.scanWork(n), p.samples(n)
-		trees := p.treesOf(n.scan().Selector)
+		w, in := scanWork(n), sp.storage.samples(n)
+		trees := sp.storage.treesOf(n.selector())
 		if len(trees) == 0 {
-			p.memo.Add(p.candidate(n.group, Payload{Operator: n.operator}, w, in))
+			sp.add(sp.candidate(n.group, Payload{Operator: n.scan()}, w, in))
 		}
 		for _, t := range trees {
-			p.addFanOut(n, t, w, in)
+			addFanOut(sp, n, t, w, in)
 		}
 	}
 }
 
-func (p *planner) scanWork(scan *node) work {
-	s := p.shape(scan)
-	return work{operations: s.Series * (opcost.ScanSeries + s.samples*opcost.ScanSample), scannedBytes: p.outputBytes(scan)}
+func scanWork(scan *node) work {
+	s := scan.shape
+	return work{operations: s.Series * (opcost.ScanSeries + s.Samples*opcost.ScanSample), scannedBytes: scan.outputBytes()}
 }
 
-// samples returns the input from which a scan reads. Without raw data that is a
-// buffer, if ingestion can fill one; otherwise no producer can supply it.
-func (p *planner) samples(scan *node) memo.Input {
-	selector := scan.scan().Selector
-	from := p.source(selector)
-	if p.buffered(scan) {
-		from = p.buffer(selector)
-	}
-	return memo.Input{Group: from.id, Keep: scan.keep()}
-}
-
-func (p *planner) buffered(scan *node) bool {
-	return p.Deployment.NoRaw && !p.Deployment.NoIngestion && scan.trails()
-}
-
-// source returns the group of the samples that arrive for a selector's metric.
-// Raw retention is the storage of its one candidate.
-func (p *planner) source(selector Selector) *group {
-	op := Source{Selector: selector.metric()}
-	return p.stream(op, op.Selector, func(c *memo.Candidate) {
-		c.Storage.Price = p.Prices.DiskByteSecond
-		if p.Deployment.NoRaw {
-			c.Placement.Materialization, c.Storage = memo.Unmaterialized, memo.Storage{}
+// narrowScans finds the scans that hold the series and labels of several others
+// over the same window, and asks the rules how to get each from there.
+func narrowScans(sp *space) {
+	var alike buckets[*node, *node]
+	for n := range sp.nodes.all {
+		if n.isScan() && n.ends == 0 {
+			alike.file(sp.nodes.rescan(n, view{widest(n.selector()), normal.AllLabels()}), n.group, n)
 		}
-	})
-}
-
-func (p *planner) buffer(selector Selector) *group {
-	return p.stream(Buffer{Selector: selector}, selector, func(c *memo.Candidate) {
-		c.Inputs = []memo.Input{{Group: p.source(selector).id}}
-		c.Cost = p.Prices.Work(c.Bytes/opcost.SampleBytes*opcost.ScanSample, 0)
-		c.Storage.Price = p.Prices.MemoryByteSecond
-	})
-}
-
-// stream returns a group of samples with one candidate, which is kept as they
-// arrive. If the group is new, finish completes that candidate.
-func (p *planner) stream(op Operator, selector Selector, finish func(*memo.Candidate)) *group {
-	key := op.String()
-	if p.sources[key] == nil {
-		data := p.selection(selector)
-		g := p.newGroup(KindSource, key, key, topFrame(), data.Series, data.Series*data.samplesIn(time.Second)*opcost.SampleBytes)
-		p.sources[key] = g
-		c := p.candidate(g, Payload{Operator: op}, work{})
-		c.Placement = memo.Placement{Timing: memo.IngestionTime, Materialization: memo.Kept, Pipeline: pipeline}
-		c.Storage.BytesPerSecond = g.bytes
-		finish(&c)
-		p.memo.Add(c)
 	}
-	return p.sources[key]
+	for b, wanted := range whileSound(sp.draft, alike.all()) {
+		views := make([]view, len(wanted))
+		for i, n := range wanted {
+			views[i] = view{n.selector(), n.labels}
+		}
+		for _, c := range whileSound(sp.draft, slices.All(covers(sp, views))) {
+			narrowFrom(sp, sp.nodes.rescan(b.alike, c.view), b.schedule, pick(wanted, c.serves))
+		}
+	}
 }
 
-// addUnanswerable gives a state that no chain can supply a candidate that asks
-// for the raw data it lacks. The solver then names the queries that need it.
-func (p *planner) addUnanswerable(s *state) {
-	in := memo.Input{Group: p.source(s.selector()).id, Keep: s.input.keep()}
-	c := p.candidate(s.group, Payload{Operator: Summarize{Family: s.family}}, work{}, in)
-	c.Op += " from raw " + s.input.scan().subject()
-	p.memo.Add(c)
+func narrowFrom(sp *space, wider *node, schedule memo.Schedule, wanted []*node) {
+	var served []*node
+	var steps []step
+	for _, n := range wanted {
+		if s, ok := sp.rules.narrow(n, wider); ok || n == wider {
+			served, steps = append(served, n), append(steps, s)
+		}
+	}
+	if len(served) < 2 {
+		return
+	}
+	sp.nodes.produce(wider, schedule, served)
+	for i, n := range served {
+		if n != wider {
+			sp.derive(n, wider, steps[i])
+		}
+	}
+}
+
+// widest returns the whole metric of a selector that names one. Any other
+// selector has no wider one.
+func widest(s normal.Selector) normal.Selector {
+	if s.Name() == "" {
+		return s
+	}
+	return s.Metric()
 }

@@ -3,7 +3,6 @@ package promql
 import (
 	"slices"
 
-	"github.com/planselect/planselect/candidates"
 	"github.com/planselect/planselect/internal/prom/opcost"
 	"github.com/planselect/planselect/memo"
 )
@@ -15,10 +14,13 @@ type bucket[K comparable] struct {
 	schedule memo.Schedule
 }
 
+// buckets sorts the items that a rule applies to.
+type buckets[K comparable, T any] struct{ registry[bucket[K], []T] }
+
 // file adds an item to the bucket of each schedule on which its group is read.
-func file[K comparable, T any](buckets *registry[bucket[K], []T], alike K, g *group, item T) {
+func (b *buckets[K, T]) file(alike K, g *group, item T) {
 	for _, schedule := range g.schedules() {
-		items := buckets.at(bucket[K]{alike, schedule})
+		items := b.at(bucket[K]{alike, schedule})
 		*items = append(*items, item)
 	}
 }
@@ -26,13 +28,17 @@ func file[K comparable, T any](buckets *registry[bucket[K], []T], alike K, g *gr
 // contextsOf returns the contexts in which a producer is worth computing for
 // the groups that it serves: its own shared one, and each that reads two of
 // them. It reports whether there is any of the latter.
-func (p *planner) contextsOf(schedule memo.Schedule, served []*group) (readers []reader, private bool) {
-	p.sharedContexts++
-	readers = []reader{{schedule: schedule, context: -p.sharedContexts}}
-	reads := map[reader]int{}
+func (d *draft) contextsOf(schedule memo.Schedule, served []*group) (readers []reader, private bool) {
+	d.sharedContexts++
+	readers = []reader{{schedule: schedule, context: -d.sharedContexts}}
+	reads := map[int]int{}
 	for _, g := range served {
-		for _, r := range g.readers.keys {
-			if reads[r]++; reads[r] == 2 && r.schedule == schedule {
+		for _, r := range g.readers.items {
+			if r.schedule != schedule {
+				continue
+			}
+			reads[r.context]++
+			if reads[r.context] == 2 {
 				readers = append(readers, r)
 			}
 		}
@@ -41,14 +47,14 @@ func (p *planner) contextsOf(schedule memo.Schedule, served []*group) (readers [
 }
 
 // produce makes a node the producer of some others on one schedule.
-func (p *planner) produce(producer *node, schedule memo.Schedule, served []*node) {
+func (ns *nodes) produce(producer *node, schedule memo.Schedule, served []*node) {
 	groups := make([]*group, len(served))
 	for i, n := range served {
 		groups[i] = n.group
 	}
-	readers, private := p.contextsOf(schedule, groups)
+	readers, private := ns.draft.contextsOf(schedule, groups)
 	for _, r := range readers {
-		p.use(producer, r)
+		ns.use(producer, r)
 	}
 	producer.private = producer.private || private
 }
@@ -60,10 +66,25 @@ type derivation struct {
 	producer *group
 }
 
-func (p *planner) derive(consumer, producer *node, rule Rule, op Operator, operations float64, passes ...memo.ErrorMetric) {
-	c := p.candidate(consumer.group, Payload{Operator: op, Rule: rule}, work{operations: operations},
-		memo.Input{Group: producer.id, Passes: passes})
-	p.derivations = append(p.derivations, &derivation{c, producer.group})
+// step is how a rule gets a consumer from its producer.
+type step struct {
+	rule       Rule
+	operator   Operator
+	operations float64
+	// passes lists the errors that the operator does not enlarge.
+	passes []memo.ErrorMetric
+}
+
+// derive lets one node be computed from another, which [nodes.produce] has made
+// its producer.
+func (d *draft) derive(consumer, producer *node, s step) {
+	in := memo.Input{Group: producer.id, Passes: s.passes}
+	d.addLater(d.candidate(consumer.group, Payload{Operator: s.operator, Rule: s.rule}, work{operations: s.operations}, in), producer.group)
+}
+
+// addLater adds a rule's candidate after those that need no rule.
+func (d *draft) addLater(c memo.Candidate, producer *group) {
+	d.derivations = append(d.derivations, &derivation{c, producer})
 }
 
 // narrowing returns the time to keep some of an input's rows: by copying them,
@@ -81,47 +102,14 @@ const sharedTag = "shared"
 // derivation alone costs more than computing its result, so unless a query has
 // two uses for the producer, only a shared candidate may supply it. That keeps
 // the producer's alternatives out of each query's own context.
-func (p *planner) addDerivations() {
-	for _, d := range p.derivations {
-		if d.producer != nil && !d.producer.private {
-			d.producer.sharedOnly = true
-			need := &d.candidate.Inputs[0].Require
+func (d *draft) addDerivations() {
+	for _, derived := range whileSound(d, slices.All(d.derivations)) {
+		if derived.producer != nil && !derived.producer.private {
+			derived.producer.sharedOnly = true
+			need := &derived.candidate.Inputs[0].Require
 			need.Tags = append(slices.Clip(need.Tags), sharedTag)
 		}
-		p.memo.Add(d.candidate)
+		d.add(derived.candidate)
 	}
-}
-
-// addShared adds shared variants to the groups where queries meet. If all of a
-// group's readers come through one other group, sharing that one saves more.
-func (p *planner) addShared() {
-	m, err := p.memo.Freeze()
-	if err != nil {
-		p.failure = err
-		return
-	}
-	ways := make([]int, len(p.groups))
-	seen := map[[2]memo.GroupID]bool{}
-	for id := range memo.CandidateID(m.NumCandidates()) {
-		c := m.Candidate(id)
-		for _, in := range c.Inputs {
-			if edge := [2]memo.GroupID{c.Group, in.Group}; !seen[edge] {
-				seen[edge] = true
-				ways[in.Group]++
-			}
-		}
-	}
-	candidates.Share(&p.memo, func(c *memo.Candidate) bool {
-		g := p.groups[c.Group]
-		// A constant is not worth tying unrelated queries together for.
-		if ways[g.id]+g.roots < 2 || len(c.Inputs) == 0 {
-			return false
-		}
-		if g.sharedOnly {
-			c.Properties.Tags = append(slices.Clip(c.Properties.Tags), sharedTag)
-		}
-		c.Cost += g.frame.points * p.Prices.Work(g.rows*opcost.ShareRow, 0)
-		p.restrict(c)
-		return true
-	})
+	d.derivations = nil
 }

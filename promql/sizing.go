@@ -47,4 +47,8 @@ func (s sizing) requirement() memo.Requirement {
 	return memo.Requirement{AtLeast: offer.Numbers, Tags: offer.Tags}
 }
 
-func (s sizing) serves(need sizing) bool { return s.properties().Satisfies(need.requirement()) }
+// serves reports whether s satisfies the requirement of another size of its family.
+func (s sizing) serves(need sizing) bool {
+	return s.K >= need.K && s.Alpha <= need.Alpha && s.Registers >= need.Registers &&
+		s.Width >= need.Width && s.Depth >= need.Depth && s.Heap >= need.Heap && s.owner == need.owner
+}

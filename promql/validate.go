@@ -8,6 +8,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/planselect/planselect/internal/prom/normal"
 	"github.com/planselect/planselect/memo"
 )
 
@@ -15,8 +16,11 @@ import (
 const (
 	maxQueries = 100_000
 	maxBlocks  = 100_000
-	maxSeries  = 1e12
-	maxPrice   = 1e12
+	// maxTotalBlocks bounds the blocks that trees are built over, which take
+	// about 400 bytes each. Metrics with as many equal blocks count once.
+	maxTotalBlocks = 1_000_000
+	maxSeries      = 1e12
+	maxPrice       = 1e12
 	// maxReach bounds each duration, and how far back an expression reads.
 	maxReach = 20 * 365 * 24 * time.Hour
 	// maxPoints bounds the evaluations of nested subqueries in one evaluation.
@@ -92,7 +96,7 @@ func (q Query) validate() error {
 		checkDuration("the max latency", q.MaxLatency))
 }
 
-func (q Query) name() string { return cmp.Or(q.Name, q.Record, abbreviate(q.Expr)) }
+func (q Query) name() string { return cmp.Or(q.Name, q.Record, normal.Abbreviate(q.Expr)) }
 
 func (q Query) describe() string {
 	if q.Source == "" {
@@ -114,7 +118,7 @@ func checkNumber(name string, v, limit float64) error {
 
 func checkDuration(name string, d time.Duration) error {
 	if d < 0 || d > maxReach {
-		return fmt.Errorf("%s is %v, but must be from 0 to %s", name, d, duration(maxReach))
+		return fmt.Errorf("%s is %v, but must be from 0 to %s", name, d, normal.Duration(maxReach))
 	}
 	return nil
 }

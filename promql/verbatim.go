@@ -6,14 +6,13 @@ import (
 
 	"github.com/prometheus/common/model"
 	"github.com/prometheus/prometheus/model/labels"
-	"github.com/prometheus/prometheus/promql/parser"
 
+	"github.com/planselect/planselect/internal/prom/normal"
 	"github.com/planselect/planselect/internal/prom/opcost"
-	"github.com/planselect/planselect/internal/prom/promexpr"
 	"github.com/planselect/planselect/memo"
 )
 
-// rawRead is a selector inside a [Verbatim]. Its scan prices it, and gets no group.
+// rawRead is a selector inside a [Verbatim].
 type rawRead struct {
 	scan *node
 	// extra is the data needed beyond the scan's window.
@@ -21,84 +20,54 @@ type rawRead struct {
 }
 
 // needsSelector reports whether an expression depends on more than the value
-// of a selector under it, which therefore can have no substitute.
-func needsSelector(expr parser.Expr) bool {
-	e, ok := expr.(*parser.Call)
-	if !ok {
-		return extended(selectorOf(expr))
+// of a selector in it, which therefore can have no substitute.
+func needsSelector(e *normal.Expr) bool {
+	if e.Kind != normal.Call {
+		return e.Extension != ""
 	}
-	return e.Func.Name == "info" || slices.ContainsFunc(e.Args, func(arg parser.Expr) bool {
-		s := selectorOf(promexpr.Unparen(arg))
-		return extended(s) || s != nil &&
-			slices.Contains([]string{"timestamp", "start_timestamp", "absent", "absent_over_time"}, e.Func.Name)
+	looksAtSelector := e.Is(normal.Call, "timestamp", "start_timestamp", "absent", "absent_over_time")
+	return e.Op == "info" || slices.ContainsFunc(e.Args, func(arg *normal.Expr) bool {
+		return arg.Kind == normal.Select && (looksAtSelector || arg.Extension != "")
 	})
 }
 
-func extended(s *parser.VectorSelector) bool { return s != nil && (s.Anchored || s.Smoothed) }
-
-func (l lowering) verbatim(expr parser.Expr, f frame) *node {
-	n := node{typ: expr.Type(), frame: f}
-	if e, ok := expr.(*parser.Call); ok {
-		n.form = form{class: call, name: e.Func.Name}
-		// {__name__="m"} is printed as m.
-		if s := selectorOf(e.Args[0]); s != nil && promexpr.IsIdentifier(Selector(s.LabelMatchers).name()) {
-			s.Name = Selector(s.LabelMatchers).name()
+// rawReads lists the selectors in an expression.
+func (ns *nodes) rawReads(e *normal.Expr, f *frame) []rawRead {
+	read := func(s normal.Selector, w normal.Window) rawRead {
+		return rawRead{scan: ns.lower(normal.Selecting(s, w), f)}
+	}
+	var reads []rawRead
+	switch e.Kind {
+	case normal.Select:
+		reads = []rawRead{read(e.Selector, e.Window)}
+		if e.Extension != "" {
+			reads[0].extra = Lookback
+		}
+	case normal.Subquery:
+		reads = ns.rawReads(e.Args[0], ns.frame(f.inside(e)))
+	default:
+		for _, arg := range e.Args {
+			reads = append(reads, ns.rawReads(arg, f)...)
 		}
 	}
-	asWritten := l.findReads(&n, expr, f)
-	if n.name = expr.String(); asWritten {
-		span := expr.PositionRange()
-		n.name = l.source[span.Start:span.End]
+	// info joins this metric unless it is told another.
+	if e.Is(normal.Call, "info") && (len(e.Args) == 1 || len(e.Args[1].Selector.Metric()) == 0) {
+		name := labels.MustNewMatcher(labels.MatchEqual, model.MetricNameLabel, "target_info")
+		reads = append(reads, read(normal.Selector{name}, normal.Window{}))
 	}
-	n.operator = Verbatim{Expr: n.name}
-	return l.intern(n, n.operator.String())
+	return reads
 }
 
-// findReads lists the selectors under expr in n. It reports whether absent's
-// labels could depend on the order of their matchers, which printing loses.
-func (l lowering) findReads(n *node, expr parser.Node, f frame) (ordered bool) {
-	if s := selectorOf(expr); s != nil {
-		selector := Selector(s.LabelMatchers).normalized()
-		read := rawRead{scan: l.scanNode(Scan{Selector: selector, Window: windowOf(expr), Labels: allLabels()}, f)}
-		if extended(s) {
-			read.extra = Lookback
-		}
-		n.reads, n.mixed = append(n.reads, read), n.mixed || read.scan.mixed
-		return len(selector.labels().Labels) < len(s.LabelMatchers)
-	}
-	if e, ok := expr.(*parser.SubqueryExpr); ok {
-		f = f.inside(l.subquery(e))
-	}
-	for child := range parser.ChildrenIter(expr) {
-		ordered = l.findReads(n, child, f) || ordered
-	}
-	if e, ok := expr.(*parser.Call); ok && e.Func.Name == "info" {
-		l.findInfoRead(n, e, f)
-	}
-	return ordered
-}
-
-// findInfoRead adds the metric that info joins unless it is told another.
-func (l lowering) findInfoRead(n *node, e *parser.Call, f frame) {
-	if len(e.Args) > 1 {
-		if s := selectorOf(e.Args[1]); s != nil && slices.ContainsFunc(s.LabelMatchers, onName) {
-			return
-		}
-	}
-	selector := Selector{{Type: labels.MatchEqual, Name: model.MetricNameLabel, Value: "target_info"}}
-	n.reads = append(n.reads, rawRead{scan: l.scanNode(Scan{Selector: selector, Labels: allLabels()}, f)})
-}
-
-func (p *planner) addVerbatim(n *node) {
+func addVerbatim(sp *space, n *node) {
 	var total work
 	var inputs []memo.Input
 	for _, read := range n.reads {
-		w, s, times := p.scanWork(read.scan), p.shape(read.scan), read.scan.frame.points/n.frame.points
-		total.operations += times * (w.operations + s.Series*(opcost.FunctionRow+s.samples*opcost.RangeSample))
+		w, s, times := scanWork(read.scan), read.scan.shape, read.scan.frame.points/n.frame.points
+		total.operations += times * (w.operations + s.Series*(opcost.FunctionRow+s.Samples*opcost.RangeSample))
 		total.scannedBytes += times * w.scannedBytes
-		in := p.samples(read.scan)
+		in := sp.storage.samples(read.scan)
 		in.Keep += read.extra
 		inputs = append(inputs, in)
 	}
-	p.memo.Add(p.candidate(n.group, Payload{Operator: n.operator}, total, inputs...))
+	sp.add(sp.candidate(n.group, Payload{Operator: Verbatim{Expr: n.expr.String()}}, total, inputs...))
 }

@@ -7,15 +7,16 @@ import (
 
 // widthSet holds the widths at which one selection and family may be chained.
 type widthSet struct {
+	choice Widths
 	// demands are the largest widths of the readers, and wide the wide levels.
-	demands, wide []time.Duration
+	demands, wide set[time.Duration]
 	useful        []time.Duration
 }
 
 func (s *widthSet) note(largest cut) {
-	s.demands = append(s.demands, largest.narrow)
+	s.demands.add(largest.narrow)
 	if largest.wide > 0 {
-		s.wide = append(s.wide, largest.wide)
+		s.wide.add(largest.wide)
 	}
 }
 
@@ -27,12 +28,12 @@ const maxWidths = 256
 //
 // Whichever readers share a chain could share the one whose width is the gcd of
 // their largest, and would pay no more. So the useful widths lose nothing.
-func (s *widthSet) fitting(largest time.Duration, choice Widths) []time.Duration {
-	if choice == AllDivisors {
+func (s *widthSet) fitting(largest time.Duration) []time.Duration {
+	if s.choice == AllDivisors {
 		return divisors(largest)
 	}
 	if s.useful == nil {
-		s.useful = distinct(append(joins(s.demands, itself, gcd, maxWidths), s.wide...))
+		s.useful = distinct(append(joins(s.demands.items, itself, gcd, maxWidths), s.wide.items...))
 		slices.Sort(s.useful)
 		slices.Reverse(s.useful)
 	}
@@ -43,26 +44,6 @@ func (s *widthSet) fitting(largest time.Duration, choice Widths) []time.Duration
 		}
 	}
 	return widths
-}
-
-// usefulSizes returns the sizes at which to keep and merge windows of a width. A
-// window too short to fill a sketch costs no more at a larger size, which then
-// serves in place of the smaller.
-func (p *planner) usefulSizes(from *chains, width time.Duration, needed []sizing) []sizing {
-	if p.Widths == AllDivisors {
-		return needed
-	}
-	samples := p.selection(from.selector).samplesIn(width)
-	window := func(size sizing) stateCost {
-		c := from.family.cost(size.Size, samples)
-		c.finalize = 0
-		return c
-	}
-	return slices.DeleteFunc(slices.Clone(needed), func(size sizing) bool {
-		return slices.ContainsFunc(needed, func(larger sizing) bool {
-			return larger != size && window(larger) == window(size) && larger.serves(size)
-		})
-	})
 }
 
 // divisors returns the whole milliseconds that divide d, largest first.

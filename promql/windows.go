@@ -4,6 +4,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/planselect/planselect/internal/prom/normal"
 	"github.com/planselect/planselect/internal/prom/opcost"
 	"github.com/planselect/planselect/memo"
 )
@@ -12,136 +13,162 @@ import (
 // windows tumble across all of it. With no narrow level, the ends are raw.
 type cut struct{ wide, narrow time.Duration }
 
-// addWindows applies the tumbling-window and two-level rules.
-func (p *planner) addWindows() {
+// addWindows lets states be merged from chains, by the cuts that the rules offer.
+func addWindows(sp *space, widths Widths) {
 	type kind struct {
 		metric string
 		family Family
 	}
 	var kinds registry[kind, []*state]
-	for _, s := range p.states.all() {
-		if s.collect == nil && s.family.merges() && s.input.trails() &&
-			(!p.Deployment.NoIngestion || p.Deployment.ResultsRetained) {
-			states := kinds.at(kind{metricName(s.selector()), s.family})
+	keepsWindows := !sp.deployment.NoIngestion || sp.deployment.ResultsRetained
+	for _, s := range sp.states.all() {
+		if keepsWindows && s.merges() && s.input.trails() {
+			states := kinds.at(kind{s.selector().Subject(), s.family})
 			*states = append(*states, s)
 		}
 	}
 	merged := map[*state]bool{}
-	for _, states := range kinds.all() {
-		for _, c := range p.chainsOf(states) {
-			for _, s := range c.readers {
-				if p.err() != nil {
-					return
-				}
-				for _, cut := range p.cuts(s, &c.widths) {
-					p.addMerges(s, c, cut)
+	for _, states := range whileSound(sp.draft, kinds.all()) {
+		for _, from := range chainsOf(sp, states, widths) {
+			for _, s := range whileSound(sp.draft, slices.All(from.readers)) {
+				for _, c := range from.cuts(s) {
+					from.addMerges(s, c)
 					merged[s] = true
 				}
 			}
-			p.addTumbles(c)
+			from.addTumbles()
 		}
 	}
-	for _, s := range p.states.all() {
-		if p.Deployment.NoRaw && s.collect == nil && s.family.merges() && !merged[s] {
-			p.addUnanswerable(s)
+	for _, s := range sp.states.all() {
+		if sp.deployment.NoRaw && s.merges() && !merged[s] {
+			addUnanswerable(sp, s)
 		}
 	}
 }
 
+// addUnanswerable gives a state that no chain can supply a candidate that asks
+// for the raw data it lacks. The solver then names the queries that need it.
+func addUnanswerable(sp *space, s *state) {
+	in := memo.Input{Group: sp.storage.source(s.selector()).id, Keep: s.input.keep()}
+	c := sp.candidate(s.group, Payload{Operator: Summarize{Family: s.family}}, work{}, in)
+	c.Op += " from raw " + s.input.scan().subject()
+	sp.add(c)
+}
+
 // chainsOf returns the selections at which some states of one metric and family
 // may be chained: their own, and the wider ones that several can share.
-func (p *planner) chainsOf(states []*state) []*chains {
-	var bySelector registry[string, []*state]
+func chainsOf(sp *space, states []*state, widths Widths) []*chains {
+	var own registry[string, []*state]
 	for _, s := range states {
-		same := bySelector.at(s.selector().String())
+		same := own.at(s.selector().String())
 		*same = append(*same, s)
 	}
-	var all []*chains
+	var selections registry[string, cover]
 	var views []view
-	own := map[string]*chains{}
-	for key, same := range bySelector.all() {
-		own[key] = &chains{selector: same[0].selector(), family: same[0].family, readers: slices.Clone(same)}
-		all, views = append(all, own[key]), append(views, view{same[0].selector(), allLabels()})
+	for key, same := range own.all() {
+		v := view{same[0].selector(), normal.AllLabels()}
+		*selections.at(key) = cover{view: v, serves: []int{len(views)}}
+		views = append(views, v)
 	}
-	if p.enabled(WiderSelection) {
-		for _, cover := range p.covers(views) {
-			c := own[cover.selector.String()]
-			if c == nil {
-				c = &chains{selector: cover.selector, family: states[0].family}
-				all = append(all, c)
-			}
-			c.readers = nil
-			for _, key := range pick(bySelector.keys, cover.serves) {
-				c.readers = append(c.readers, *bySelector.at(key)...)
-			}
+	if sp.rules.widens() {
+		for _, c := range covers(sp, views) {
+			*selections.at(c.selector.String()) = c
 		}
 	}
-	for _, c := range all {
-		for _, s := range c.readers {
-			for _, largest := range p.largestCuts(s) {
-				c.widths.note(largest)
-			}
+	var all []*chains
+	for _, c := range whileSound(sp.draft, selections.all()) {
+		var readers []*state
+		for _, same := range pick(own.values, c.serves) {
+			readers = append(readers, *same...)
 		}
+		all = append(all, newChains(sp, c.selector, readers, widths))
 	}
 	return all
 }
 
 // largestCuts returns, for each schedule and wide level of a state, the cut
 // with the widest narrow windows.
-func (p *planner) largestCuts(s *state) []cut {
-	var wides []time.Duration
-	if p.enabled(TwoLevelWindows) {
-		wides = p.wideWidths(s)
-	}
-	var cuts []cut
-	for _, schedule := range s.schedules() {
-		largest := largestWidth(s.input, schedule)
-		if p.enabled(TumblingWindows) {
-			cuts = append(cuts, cut{narrow: largest})
+func largestCuts(rules ruleSet, s *state) []cut {
+	if s.largestCuts == nil {
+		for _, schedule := range s.schedules() {
+			s.largestCuts = append(s.largestCuts, rules.cuts(s, exactWidth(s.input, schedule))...)
 		}
-		for _, wide := range wides {
-			// Wide windows that fit exactly need no ends.
-			if largest%wide != 0 || !p.enabled(TumblingWindows) {
-				cuts = append(cuts, cut{wide, gcd(largest, wide)})
-			}
-		}
+		s.largestCuts = distinct(s.largestCuts)
 	}
-	return distinct(cuts)
+	return s.largestCuts
 }
 
-func (p *planner) cuts(s *state, widths *widthSet) []cut {
-	var cuts []cut
-	for _, largest := range p.largestCuts(s) {
-		if largest.wide > 0 && !p.Deployment.NoRaw {
-			cuts = append(cuts, cut{wide: largest.wide})
-		}
-		for _, narrow := range widths.fitting(largest.narrow, p.Widths) {
-			cuts = append(cuts, cut{largest.wide, narrow})
-		}
+// exactWidth returns the widest windows that make up a scan's range exactly at
+// every time it is evaluated. The other widths that do are its divisors.
+func exactWidth(scan *node, s memo.Schedule) time.Duration {
+	grid := scan.frame.grid
+	if grid == 0 {
+		grid = gridOf(s)
 	}
-	return distinct(cuts)
+	return gcd(grid, gcd(rangeOf(scan), scan.expr.Window.Offset))
 }
 
-func (p *planner) addMerges(s *state, from *chains, c cut) {
-	for _, size := range p.usefulSizes(from, max(c.wide, c.narrow), s.sizes.keys) {
-		if c.wide == 0 {
-			p.addMerge(s, from, size, c.narrow)
-		} else {
-			p.addStitch(s, from, size, c)
+// gridOf returns the longest time of which each point of a schedule is a multiple.
+func gridOf(s memo.Schedule) time.Duration { return gcd(s.Interval, gcd(s.Phase, s.Step)) }
+
+// cuts returns the cuts to offer a state from these chains.
+func (from *chains) cuts(s *state) []cut {
+	var cuts set[cut]
+	for _, c := range largestCuts(from.sp.rules, s) {
+		largest := c.narrow
+		if c.wide > 0 && !from.sp.deployment.NoRaw {
+			c.narrow = 0
+			cuts.add(c)
 		}
+		for _, c.narrow = range from.widths.fitting(largest) {
+			cuts.add(c)
+		}
+	}
+	return cuts.items
+}
+
+// addMerges lets a state be put together by one cut, at each size.
+func (from *chains) addMerges(s *state, c cut) {
+	for _, size := range from.usefulSizes(max(c.wide, c.narrow), s.sizes.items) {
+		payload, w, inputs := from.merge(s, size, c)
+		if len(from.filter(s)) > 0 {
+			payload.Rule = WiderSelection
+			w.operations += narrowing(opcost.FilterRow, s.rows, from.data.Series)
+		}
+		candidate := s.candidate(from.sp.draft, size, payload, w, inputs...)
+		// Times inside a subquery are multiples of the width, whatever the schedule.
+		if s.frame.grid == 0 {
+			candidate.Alignment = c.narrow
+		}
+		from.sp.add(candidate)
 	}
 }
 
-// addFromChains adds a merge or a stitch that needs its times to be multiples of
-// width. Those inside a subquery are, whatever the schedule.
-func (p *planner) addFromChains(s *state, from *chains, size sizing, payload Payload, width time.Duration, w work, inputs ...memo.Input) {
-	if len(from.filter(s)) > 0 {
-		payload.Rule = WiderSelection
-		w.operations += narrowing(opcost.FilterRow, s.rows, p.selection(from.selector).Series)
+// merge returns the operator of a cut, with its work and its inputs.
+func (from *chains) merge(s *state, size sizing, c cut) (Payload, work, []memo.Input) {
+	window := windowOf(s.input.expr)
+	if c.wide == 0 {
+		in, w := from.read(s, size, c.narrow, window.Range)
+		op := Merge{Family: s.family, Size: size.Size, Window: window, Width: c.narrow, Matchers: from.filter(s)}
+		return Payload{op, TumblingWindows}, w, []memo.Input{in}
 	}
-	c := p.stateCandidate(s, size, payload, w, inputs...)
-	if s.frame.grid == 0 {
-		c.Alignment = width
+	middle, w := from.read(s, size, c.wide, window.Range)
+	ends, endsWork := from.readEnds(s, size, c.narrow, c.wide)
+	w.operations += endsWork.operations
+	op := Stitch{Family: s.family, Size: size.Size, Window: window, Wide: c.wide, Narrow: c.narrow, Matchers: from.filter(s)}
+	// A plain merge can read the chain of the ends too. The solver's bound is
+	// much tighter if both read it through their first input.
+	return Payload{op, TwoLevelWindows}, w, []memo.Input{ends, middle}
+}
+
+// readEnds returns the input that supplies what wider windows leave of a state's
+// range: narrow windows or, if narrow is 0, raw samples. Wherever the range
+// falls, the two ends together are about one wider window long.
+func (from *chains) readEnds(s *state, size sizing, narrow, wider time.Duration) (memo.Input, work) {
+	if narrow > 0 {
+		return from.read(s, size, narrow, wider)
 	}
-	p.memo.Add(c)
+	scan := from.sp.nodes.scan(s.input.expr, s.frame, s.input.labels, wider)
+	from.sp.nodes.use(scan, s.readers.items[0])
+	return memo.Input{Group: scan.id}, work{operations: scan.rows * s.family.cost(size.Size, scan.shape.Samples).build}
 }

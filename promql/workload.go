@@ -1,10 +1,11 @@
 package promql
 
 import (
+	"cmp"
 	"time"
 
 	"github.com/planselect/planselect/costs"
-	"github.com/planselect/planselect/internal/prom/cardinality"
+	"github.com/planselect/planselect/internal/prom/estimate"
 	"github.com/planselect/planselect/memo"
 )
 
@@ -29,7 +30,7 @@ const (
 	DefaultSeries         = 1000
 	DefaultSampleInterval = 15 * time.Second
 	// DefaultGroups is how many groups the labels without a count make together.
-	DefaultGroups = cardinality.UnknownGroups
+	DefaultGroups = estimate.UnknownGroups
 )
 
 // Defaults stand in for what a query or a metric leaves out.
@@ -38,6 +39,22 @@ type Defaults struct {
 	Interval       time.Duration
 	Series         int
 	SampleInterval time.Duration
+}
+
+// withDefaults returns the workload with a default in place of each zero setting.
+func (w Workload) withDefaults() Workload {
+	w.Defaults = Defaults{
+		Interval:       cmp.Or(w.Defaults.Interval, DefaultInterval),
+		Series:         cmp.Or(w.Defaults.Series, DefaultSeries),
+		SampleInterval: cmp.Or(w.Defaults.SampleInterval, DefaultSampleInterval),
+	}
+	if w.Prices == nil {
+		w.Prices = new(costs.DefaultPrices())
+	}
+	if w.Deployment.Sketches == nil {
+		w.Deployment.Sketches = Sketches()
+	}
+	return w
 }
 
 // Deployment says what the engine can do. The zero value maintains states as

@@ -4,6 +4,8 @@ package promexpr
 import (
 	"errors"
 	"fmt"
+	"iter"
+	"maps"
 	"time"
 
 	"github.com/prometheus/prometheus/promql"
@@ -17,7 +19,29 @@ const (
 	maxDepth  = 1000
 )
 
-// Parse parses an expression, with experimental functions and modifiers allowed.
+// Prometheus 3 gave one function a new name.
+const (
+	oldSmoothing = "holt_winters"
+	newSmoothing = "double_exponential_smoothing"
+)
+
+// asWritten keeps the name that an expression uses, which its server needs.
+var asWritten = newParser(oldSmoothing)
+
+// EngineParser returns a parser for Prometheus's engine that accepts the syntax
+// that [Parse] does, without its limits.
+func EngineParser() parser.Parser { return newParser(newSmoothing) }
+
+// newParser returns a parser that reads holt_winters as the named function.
+func newParser(smoothing string) parser.Parser {
+	functions := maps.Clone(parser.Functions)
+	functions[oldSmoothing] = new(*functions[newSmoothing])
+	functions[oldSmoothing].Name = smoothing
+	return parser.NewParser(parser.Options{EnableExperimentalFunctions: true, EnableBinopFillModifiers: true, Functions: functions})
+}
+
+// Parse parses an expression of Prometheus 2 or 3, with experimental functions
+// and modifiers allowed.
 func Parse(text string) (parser.Expr, error) {
 	if len(text) > maxBytes {
 		return nil, fmt.Errorf("the expression has %d bytes, over the limit of %d", len(text), maxBytes)
@@ -27,7 +51,10 @@ func Parse(text string) (parser.Expr, error) {
 	if len(text) > maxTokens && countTokens(text) > maxTokens {
 		return nil, fmt.Errorf("the expression has more than %d tokens", maxTokens)
 	}
-	expr, err := parser.NewParser(parser.Options{EnableExperimentalFunctions: true, EnableBinopFillModifiers: true}).ParseExpr(text)
+	if size := regexpSize(text); size > maxRegexpSize {
+		return nil, fmt.Errorf("its regular expressions expand to %d characters, over the limit of %d", size, maxRegexpSize)
+	}
+	expr, err := asWritten.ParseExpr(text)
 	if err != nil {
 		return nil, err
 	}
@@ -38,11 +65,23 @@ func Parse(text string) (parser.Expr, error) {
 }
 
 func countTokens(text string) int {
-	lexer := parser.Lex(text)
-	for count := 0; ; count++ {
-		var item parser.Item
-		if lexer.NextItem(&item); item.Typ == parser.EOF || item.Typ == parser.ERROR {
-			return count
+	count := 0
+	for range tokens(text) {
+		count++
+	}
+	return count
+}
+
+// tokens yields the tokens of a text, up to its first fault.
+func tokens(text string) iter.Seq[parser.Item] {
+	return func(yield func(parser.Item) bool) {
+		lexer := parser.Lex(text)
+		for {
+			var token parser.Item
+			lexer.NextItem(&token)
+			if token.Typ == parser.EOF || token.Typ == parser.ERROR || !yield(token) {
+				return
+			}
 		}
 	}
 }

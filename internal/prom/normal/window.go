@@ -1,8 +1,10 @@
-package promql
+package normal
 
 import (
 	"fmt"
 	"time"
+
+	"github.com/prometheus/prometheus/promql/parser"
 )
 
 // Lookback is how far back an instant selector looks for a sample.
@@ -29,15 +31,36 @@ const (
 	AtEnd
 )
 
+func anchored(w Window, timestamp *int64, startOrEnd parser.ItemType) Window {
+	switch {
+	case timestamp != nil:
+		w.Anchor, w.Timestamp = AtTimestamp, *timestamp
+	case startOrEnd == parser.START:
+		w.Anchor = AtStart
+	case startOrEnd == parser.END:
+		w.Anchor = AtEnd
+	}
+	return w
+}
+
 // String returns the window as it follows a selector, as in "[5m] offset 1h".
 func (w Window) String() string {
 	if w.Range == 0 {
-		return w.modifiers()
+		return w.Modifiers()
 	}
-	return "[" + duration(w.Range) + "]" + w.modifiers()
+	return "[" + Duration(w.Range) + "]" + w.Modifiers()
 }
 
-func (w Window) modifiers() string {
+// Stepped returns the window as it follows a subquery, as in "[1h:1m] offset 1h".
+func (w Window) Stepped(step time.Duration) string {
+	if step == 0 {
+		return "[" + Duration(w.Range) + ":]" + w.Modifiers()
+	}
+	return "[" + Duration(w.Range) + ":" + Duration(step) + "]" + w.Modifiers()
+}
+
+// Modifiers returns the window's @ and offset, each after a space.
+func (w Window) Modifiers() string {
 	var text string
 	switch w.Anchor {
 	case AtTimestamp:
@@ -49,17 +72,17 @@ func (w Window) modifiers() string {
 	case AtEvaluation:
 	}
 	if w.Offset != 0 {
-		text += " offset " + duration(w.Offset)
+		text += " offset " + Duration(w.Offset)
 	}
 	return text
 }
 
-// trails reports whether the window follows the evaluation time and lies in its
+// Trails reports whether the window follows the evaluation time and lies in its
 // past. No other window can be computed as samples arrive.
-func (w Window) trails() bool { return w.Anchor == AtEvaluation && w.Offset >= 0 }
+func (w Window) Trails() bool { return w.Anchor == AtEvaluation && w.Offset >= 0 }
 
-// reach returns how long before its anchor the window needs data.
-func (w Window) reach() time.Duration {
+// Reach returns how long before its anchor the window needs data.
+func (w Window) Reach() time.Duration {
 	if w.Range == 0 {
 		return Lookback + max(w.Offset, 0)
 	}

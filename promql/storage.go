@@ -1,0 +1,92 @@
+package promql
+
+import (
+	"time"
+
+	"github.com/planselect/planselect/internal/prom/estimate"
+	"github.com/planselect/planselect/internal/prom/normal"
+	"github.com/planselect/planselect/internal/prom/opcost"
+	"github.com/planselect/planselect/memo"
+)
+
+// pipeline is the one ingestion pipeline.
+const pipeline = "samples"
+
+// storage holds the groups of samples that scans and chains read, and the trees
+// over their blocks.
+type storage struct {
+	draft      *draft
+	estimator  *estimate.Estimator
+	deployment Deployment
+	metrics    map[string]Metric
+	// streams holds the sources and the buffers, by their operator.
+	streams map[string]*group
+	trees   map[layout][]tree
+	// blocks counts those that the trees are built over.
+	blocks int
+}
+
+func newStorage(d *draft, w *Workload, estimator *estimate.Estimator) *storage {
+	return &storage{
+		draft: d, estimator: estimator, deployment: w.Deployment, metrics: w.Metrics,
+		streams: map[string]*group{}, trees: map[layout][]tree{},
+	}
+}
+
+// present returns the shape of the series that a selector matches at one moment.
+func (st *storage) present(selector normal.Selector) *estimate.Shape {
+	return new(st.estimator.Select(selector, 0))
+}
+
+// samples returns the input from which a scan reads. Without raw data that is a
+// buffer, if ingestion can fill one; otherwise no producer can supply it.
+func (st *storage) samples(scan *node) memo.Input {
+	from := st.source(scan.selector())
+	if st.buffers(scan) {
+		from = st.buffer(scan.selector())
+	}
+	return memo.Input{Group: from.id, Keep: scan.keep()}
+}
+
+// buffers reports whether a scan reads a buffer.
+func (st *storage) buffers(scan *node) bool {
+	return st.deployment.NoRaw && !st.deployment.NoIngestion && scan.trails()
+}
+
+// source returns the group of the samples that arrive for a selector's metric.
+// Raw retention is the storage of its one candidate.
+func (st *storage) source(selector normal.Selector) *group {
+	metric := selector.Metric()
+	return st.stream(Source{Selector: Selector(metric)}, metric, func(c *memo.Candidate) {
+		c.Storage.Price = st.draft.prices.DiskByteSecond
+		if st.deployment.NoRaw {
+			c.Placement.Materialization, c.Storage = memo.Unmaterialized, memo.Storage{}
+		}
+	})
+}
+
+func (st *storage) buffer(selector normal.Selector) *group {
+	return st.stream(Buffer{Selector: Selector(selector)}, selector, func(c *memo.Candidate) {
+		c.Inputs = []memo.Input{{Group: st.source(selector).id}}
+		c.Cost = st.draft.prices.Work(c.Bytes/opcost.SampleBytes*opcost.ScanSample, 0)
+		c.Storage.Price = st.draft.prices.MemoryByteSecond
+	})
+}
+
+// stream returns a group of samples with one candidate, which is kept as they
+// arrive. If the group is new, complete finishes that candidate.
+func (st *storage) stream(op Operator, selector normal.Selector, complete func(*memo.Candidate)) *group {
+	key := op.String()
+	if st.streams[key] == nil {
+		data := st.present(selector)
+		bytes := data.Series * data.SamplesIn(time.Second) * opcost.SampleBytes
+		g := st.draft.newGroup(KindSource, key, key, timeless(), data.Series, bytes)
+		st.streams[key] = g
+		c := st.draft.candidate(g, Payload{Operator: op}, work{})
+		c.Placement = memo.Placement{Timing: memo.IngestionTime, Materialization: memo.Kept, Pipeline: pipeline}
+		c.Storage.BytesPerSecond = bytes
+		complete(&c)
+		st.draft.add(c)
+	}
+	return st.streams[key]
+}
