@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"io"
 
 	"github.com/planselect/planselect/memofile"
 	"github.com/planselect/planselect/milp"
@@ -9,7 +10,7 @@ import (
 
 type exportCmd struct {
 	problemPaths
-	Format string `required:"" enum:"memo,lp,mps" placeholder:"memo|lp|mps" help:"memo for the problem as JSON; lp or mps for its model."`
+	Format string `required:"" enum:"text,memo,lp,mps" placeholder:"text|memo|lp|mps" help:"text for the problem to read, memo for it as JSON; lp or mps for its model."`
 	Model  string `default:"plain" enum:"tuned,plain" help:"The model to write: plain, before any pruning, or tuned."`
 }
 
@@ -19,6 +20,7 @@ that without presolve, as with highs --presolve off.
 
 Examples:
 
+	planselect export fixture:A --format text
 	planselect export rules/ --format memo > memo.json
 	planselect export fixture:B --format lp > model.lp && highs model.lp`
 }
@@ -28,7 +30,11 @@ func (c *exportCmd) Run(ctx context.Context, std streams) error {
 	if err != nil {
 		return err
 	}
-	if c.Format == "memo" {
+	switch c.Format {
+	case "text":
+		_, err := io.WriteString(std.stdout, problem.Memo.String())
+		return err
+	case "memo":
 		return memofile.Write(std.stdout, problem.Memo)
 	}
 	model, err := milp.Build(ctx, problem.Memo, formulations[c.Model])

@@ -22,7 +22,7 @@ type commands struct {
 	Plan    planCmd    `cmd:"" help:"Find the cheapest joint plan."`
 	Explain explainCmd `cmd:"" help:"Show one query's plan, and why not its alternatives."`
 	Size    sizeCmd    `cmd:"" help:"Count the memo and its model."`
-	Export  exportCmd  `cmd:"" help:"Write the memo, or its model as LP or MPS."`
+	Export  exportCmd  `cmd:"" help:"Write the memo as text or JSON, or its model as LP or MPS."`
 	Fanout  fanoutCmd  `cmd:"" help:"Arrange the READs and MERGEs of a distributed scan as a tree."`
 	Stats   statsCmd   `cmd:"" help:"Ask a Prometheus for the statistics that the queries need."`
 	Verify  verifyCmd  `cmd:"" help:"Run the plan on generated series, and compare it with Prometheus."`

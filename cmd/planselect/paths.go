@@ -25,6 +25,7 @@ func (p problemPaths) load(ctx context.Context, std streams) (*pipeline.Problem,
 		return nil, err
 	}
 	std.warnOf(problem.Notes)
-	std.warnOf(problem.SkippedWarnings())
+	std.warnOf(pipeline.SkippedWarnings(problem.Skipped))
+	std.warnOf(problem.Lint())
 	return problem, nil
 }

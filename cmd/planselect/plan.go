@@ -39,40 +39,46 @@ func (c *planCmd) Run(ctx context.Context, std streams) error {
 	defer std.holdInterrupt()()
 	ctx, clock, cancel := pipeline.StartClock(ctx, c.TimeLimit)
 	defer cancel()
-	problem, result, err := c.solve(ctx, clock, std)
-	if problem == nil {
+	plan, err := c.solve(ctx, clock, std)
+	if plan == nil {
 		return err
 	}
-	plan := report.New(problem, result)
 	plan.Seconds = clock.Elapsed().Seconds()
 	if err := planFormats[c.Format](plan, std.stdout); err != nil {
 		return err
 	}
 	if c.Format == "dot" || c.Format == "mermaid" {
-		std.warnOf(problem.SkippedWarnings())
+		std.warnOf(pipeline.SkippedWarnings(plan.Skipped))
 	}
 	std.warnOf(plan.Warnings)
-	if err == nil && c.RequireOptimal && result.Status != selection.Optimal {
+	if err == nil && c.RequireOptimal && plan.Status != selection.Optimal.String() {
 		return errNotProved
 	}
 	return err
 }
 
-// solve returns a problem if there is a status to report, even with an error.
-func (c *planCmd) solve(ctx context.Context, clock pipeline.Clock, std streams) (*pipeline.Problem, selection.Result, error) {
+// solve returns a plan if there is a status to report, even with an error.
+func (c *planCmd) solve(ctx context.Context, clock pipeline.Clock, std streams) (*report.Plan, error) {
 	line := progress.Start(std.stderr, "reading")
 	defer line.Close()
 	problem, err := pipeline.Load(ctx, c.Paths, std.stdin, c.Roots...)
 	if err != nil && ctx.Err() != nil {
-		return &pipeline.Problem{}, selection.Result{}, fmt.Errorf("stopped while reading the input: %w", context.Cause(ctx))
+		return report.New(&pipeline.Problem{}, selection.Result{}), fmt.Errorf("stopped while reading the input: %w", context.Cause(ctx))
 	}
 	if err != nil {
-		return nil, selection.Result{}, err
+		return nil, err
 	}
 	line.Show("planning")
+	lint := pipeline.Background(ctx, func() ([]string, error) { return problem.Lint(), nil })
 	result, err := selection.Select(ctx, problem.Memo, clock.Share(c.options(line.Search), 1))
 	if err != nil && result.Status != selection.Infeasible && !errors.Is(err, selection.ErrNoPlanFound) && ctx.Err() == nil {
-		return nil, result, err
+		return nil, err
 	}
-	return problem, result, err
+	plan := report.New(problem, result)
+	findings, cut := lint()
+	if cut != nil {
+		findings = []string{"the memo was not checked for mistakes: " + cut.Error()}
+	}
+	plan.Warnings = append(plan.Warnings, findings...)
+	return plan, err
 }

@@ -230,7 +230,7 @@ func TestAwkwardLabelValuesStayTextInEveryOutput(t *testing.T) {
   {name: "</script>\n\"名\"\e", expr: "label_replace(m{a=` + "`</script>\\nEnd\\n\\e`" + `}, 'b', '', '', '')"}]}`
 	for _, args := range []string{
 		"plan -", "plan - --format json", "plan - --format dot", "plan - --format mermaid", "plan - --format html",
-		"explain - --query q", "size -", "size - --format json", "export - --format memo",
+		"explain - --query q", "size -", "size - --format json", "export - --format memo", "export - --format text",
 	} {
 		out := succeed(t, workload, strings.Fields(args)...)
 		assert.Contains(t, out, "延迟", args)

@@ -75,7 +75,7 @@ func (p *Plan) addRuns(m *memo.Memo, result selection.Result) {
 		p.Runs = append(p.Runs, Run{
 			ID: memo.RunID(id), Context: contexts[run.Context], ContextKind: kind.String(),
 			Group: c.Group, GroupKind: m.Group(c.Group).Kind, GroupName: m.Group(c.Group).Name,
-			Op: c.Op, Label: Label(c), Properties: describeProperties(c), Placement: c.Placement,
+			Key: m.Key(run.Candidate), Op: c.Op, Label: Label(c), Properties: describeProperties(c), Placement: c.Placement,
 			Inputs: append([]memo.RunID{}, run.Inputs...),
 			Cost:   cost.Total(), Keep: cost.Keep.Seconds(), HeldBytes: cost.HeldBytes,
 			configuration: configuration(c),
@@ -117,7 +117,7 @@ func (p *Plan) addOutcomes(m *memo.Memo, result selection.Result) {
 		q.Root, q.Latency, q.Cost = &result.Plan.Roots[i], Figure(outcome.Latency.Seconds()), 0
 		q.Accuracy = NewAccuracy(outcome.Accuracy)
 		p.addReader(id)
-		if m.Query(id).MaxLatency == 0 && q.Interval > 0 && float64(q.Latency) > q.Interval {
+		if _, bounded := m.Query(id).LatencyBound(); !bounded && q.Interval > 0 && float64(q.Latency) > q.Interval {
 			p.Warnings = append(p.Warnings, fmt.Sprintf("query %q takes %s, which outlasts its interval of %s; max_latency would bound it",
 				q.Name, human.Duration(float64(q.Latency)), human.Duration(q.Interval)))
 		}

@@ -109,12 +109,14 @@ type Run struct {
 	Group       memo.GroupID `json:"group"`
 	GroupKind   string       `json:"group_kind"`
 	GroupName   string       `json:"group_name"`
-	Op          string       `json:"op"`
-	Properties  Properties   `json:"properties"`
-	Inputs      []memo.RunID `json:"inputs"`
-	Cost        float64      `json:"cost"`
-	Keep        float64      `json:"keep,omitempty"`
-	HeldBytes   float64      `json:"held_bytes,omitempty"`
+	// Key finds the run's candidate again in a rebuilt memo.
+	Key        string       `json:"key"`
+	Op         string       `json:"op"`
+	Properties Properties   `json:"properties"`
+	Inputs     []memo.RunID `json:"inputs"`
+	Cost       float64      `json:"cost"`
+	Keep       float64      `json:"keep,omitempty"`
+	HeldBytes  float64      `json:"held_bytes,omitempty"`
 
 	// Label is Op with the numbers and tags that it delivers.
 	Label string `json:"-"`

@@ -12,21 +12,7 @@ import (
 // Load reads paths, where "-" is stdin, and builds their memo. Roots replace
 // those of an e-graph. It returns as soon as ctx ends, even from a read that blocks.
 func Load(ctx context.Context, paths []string, stdin io.Reader, roots ...string) (*Problem, error) {
-	type outcome struct {
-		problem *Problem
-		err     error
-	}
-	done := make(chan outcome, 1)
-	go func() {
-		problem, err := load(ctx, paths, stdin, roots)
-		done <- outcome{problem, err}
-	}()
-	select {
-	case o := <-done:
-		return o.problem, o.err
-	case <-ctx.Done():
-		return nil, context.Cause(ctx)
-	}
+	return Background(ctx, func() (*Problem, error) { return load(ctx, paths, stdin, roots) })()
 }
 
 func load(ctx context.Context, paths []string, stdin io.Reader, roots []string) (*Problem, error) {

@@ -27,10 +27,23 @@ type Problem struct {
 }
 
 // SkippedWarnings returns a line for each expression that was skipped.
-func (p *Problem) SkippedWarnings() []string {
-	lines := make([]string, len(p.Skipped))
-	for i, skip := range p.Skipped {
+func SkippedWarnings(skipped []promql.Skipped) []string {
+	lines := make([]string, len(skipped))
+	for i, skip := range skipped {
 		lines[i] = skip.Source + ": skipped: " + skip.Reason
 	}
 	return lines
+}
+
+// Lint returns what is legal in a memo file and almost surely a mistake. A memo
+// that we built is not the user's to mend, and has no findings.
+func (p *Problem) Lint() []string {
+	if p.Workload != nil || p.Graph != nil {
+		return nil
+	}
+	var warnings []string
+	for _, finding := range p.Memo.Lint() {
+		warnings = append(warnings, finding.Message)
+	}
+	return warnings
 }
