@@ -103,6 +103,9 @@ func (r Rows) Group(g normal.Grouping) Rows {
 	if g.Without || len(grouped.labels) < len(g.Labels) {
 		grouped.Series *= UnknownGroups
 	}
+	if g.Without {
+		grouped.Series = max(grouped.Series, r.leastWithout(g.Labels))
+	}
 	// There are no fewer groups than under fewer labels, and no more than under more.
 	for _, counted := range r.groups {
 		if g.Holds(counted.Grouping) {
@@ -118,4 +121,18 @@ func (r Rows) Group(g normal.Grouping) Rows {
 	}
 	grouped.Series = min(grouped.Series, r.Series)
 	return grouped
+}
+
+// leastWithout returns the fewest groups that can be left without some labels: a
+// group has at most one series for each combination of their values.
+func (r Rows) leastWithout(dropped []string) float64 {
+	least := r.Series
+	for _, name := range dropped {
+		values, counted := r.labels[name]
+		if !counted {
+			return 0
+		}
+		least /= values
+	}
+	return least
 }
