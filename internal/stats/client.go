@@ -1,21 +1,19 @@
 package stats
 
 import (
+	"bytes"
 	"cmp"
 	"context"
-	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"io"
+	"maps"
 	"net/http"
 	"net/url"
-	"slices"
-	"strconv"
 	"strings"
 	"time"
 
-	"github.com/prometheus/client_golang/api"
-	v1 "github.com/prometheus/client_golang/api/prometheus/v1"
+	"github.com/hashicorp/go-retryablehttp"
 	"golang.org/x/time/rate"
 
 	"github.com/planselect/planselect/internal/input/document"
@@ -26,194 +24,165 @@ const (
 	maxReplyBytes = 32 << 20
 	maxAttempts   = 5
 	firstBackoff  = 500 * time.Millisecond
-	maxRetryAfter = time.Minute
+	maxBackoff    = time.Minute
 )
 
-// errTimeout is never retried: to repeat a heavy query would only load the server.
-var errTimeout = errors.New("timed out")
+var (
+	// errTimeout is never retried: to repeat a heavy query would only load the server.
+	errTimeout = errors.New("timed out")
+	// errBusy ends the run, since the next question would fare no better.
+	errBusy = errors.New("the server is busy")
+)
 
-// client paces and repeats the requests of Prometheus's API client.
+// client sends paced requests to one server, and repeats them while it is busy.
 type client struct {
-	api.Client
-	opts      Options
-	transport *http.Transport
+	credentials
+	// base is the server's URL without its secrets.
+	base      *url.URL
+	timeout   time.Duration
 	limiter   *rate.Limiter
-	// server names the server with none of the URL's secrets.
-	server  string
-	secrets *strings.Replacer
-}
-
-// ParseURL checks the URL of a server. Its error does not repeat the URL, which
-// may hold a password.
-func ParseURL(address string) (*url.URL, error) {
-	u, err := url.Parse(address)
-	if err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Hostname() == "" {
-		return nil, errors.New("the URL must have the form http://host:port or https://host/prefix")
-	}
-	if u.RawQuery != "" || u.Fragment != "" {
-		return nil, errors.New("the URL must be the server's own, with no ? or # part")
-	}
-	return u, nil
+	transport *http.Transport
+	retrying  *retryablehttp.Client
+	// onlyGET is set once the server has turned down a POST.
+	onlyGET bool
 }
 
 func newClient(opts Options) (*client, error) {
-	u, err := ParseURL(opts.URL)
+	base, err := ParseURL(opts.URL)
 	if err != nil {
 		return nil, err
 	}
 	c := &client{
-		opts: opts,
+		base:    base,
+		timeout: cmp.Or(opts.Timeout, DefaultTimeout),
+		limiter: rate.NewLimiter(rate.Limit(cmp.Or(opts.Rate, DefaultRate)), 1),
 		// With no Proxy, the environment cannot send a request elsewhere.
-		transport: &http.Transport{ForceAttemptHTTP2: true},
-		limiter:   rate.NewLimiter(rate.Limit(cmp.Or(opts.Rate, DefaultRate)), 1),
-		server:    u.Scheme + "://" + u.Host,
-		secrets:   hider(opts, u.User),
+		transport: &http.Transport{ForceAttemptHTTP2: true, DialContext: opts.dial},
 	}
-	c.Client, err = api.NewClient(api.Config{Address: opts.URL, Client: &http.Client{
-		Transport:     c,
-		CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
-	}})
-	return c, err
+	if c.credentials, err = newCredentials(base, opts); err != nil {
+		return nil, err
+	}
+	base.User = nil
+	c.retrying = &retryablehttp.Client{
+		HTTPClient: &http.Client{
+			Transport:     c,
+			CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
+		},
+		RetryMax: maxAttempts - 1, RetryWaitMin: firstBackoff, RetryWaitMax: maxBackoff,
+		CheckRetry: retryIfBusy, Backoff: retryablehttp.DefaultBackoff, ErrorHandler: giveUp,
+	}
+	if opts.backoff != nil {
+		c.retrying.Backoff = opts.backoff
+	}
+	return c, nil
 }
 
-// hider replaces each secret, in the forms in which a server may echo it.
-func hider(opts Options, user *url.Userinfo) *strings.Replacer {
-	secrets := []string{opts.BearerToken, opts.Tenant}
-	if user != nil {
-		password, _ := user.Password()
-		secrets = append(secrets, user.Username(), password, base64.StdEncoding.EncodeToString([]byte(user.Username()+":"+password)))
-	}
-	var forms []string
-	for _, secret := range secrets {
-		if inJSON, err := json.Marshal(secret); err == nil && secret != "" {
-			inGo := strconv.Quote(secret)
-			forms = append(forms, secret, url.QueryEscape(secret), string(inJSON[1:len(inJSON)-1]), inGo[1:len(inGo)-1])
-		}
-	}
-	// One secret may start with another.
-	slices.SortFunc(forms, func(a, b string) int { return len(b) - len(a) })
-	var pairs []string
-	for _, form := range forms {
-		pairs = append(pairs, form, "[hidden]")
-	}
-	return strings.NewReplacer(pairs...)
-}
+// server names the server in messages.
+func (c *client) server() string { return c.base.Scheme + "://" + c.base.Host }
 
-// RoundTrip adds the credentials and bounds the reply.
-func (c *client) RoundTrip(req *http.Request) (*http.Response, error) {
-	req = req.Clone(req.Context())
-	req.Header.Set("User-Agent", "planselect")
-	if c.opts.BearerToken != "" {
-		req.Header.Set("Authorization", "Bearer "+c.opts.BearerToken)
-	}
-	if c.opts.Tenant != "" {
-		req.Header.Set(cmp.Or(c.opts.TenantHeader, DefaultTenantHeader), c.opts.Tenant)
-	}
-	resp, err := c.transport.RoundTrip(req)
-	if err == nil {
-		resp.Body = http.MaxBytesReader(nil, resp.Body, maxReplyBytes)
-	}
-	return resp, err
-}
-
-// Do sends a request, again if the server is busy.
-func (c *client) Do(ctx context.Context, req *http.Request) (*http.Response, []byte, error) {
-	for attempt := 1; ; attempt++ {
-		resp, body, err := c.attempt(ctx, req)
+// query sends a PromQL query. It leaves the time to the server, whose clock may
+// differ from ours.
+func (c *client) query(ctx context.Context, expr string) (*reply, error) {
+	form := url.Values{"query": {expr}}
+	if !c.onlyGET {
+		code, body, err := c.send(ctx, http.MethodPost, c.base.JoinPath("api/v1/query"), form.Encode())
 		if err != nil {
-			return nil, nil, err
+			return nil, err
 		}
-		status := strings.TrimSpace(fmt.Sprint(resp.StatusCode, " ", http.StatusText(resp.StatusCode)))
-		if !isBusy(resp.StatusCode, body) {
-			// The API client needs the status even with an error, to fall back on GET.
-			return resp, body, c.statusError(resp.StatusCode, status, body)
-		}
-		wait := max(firstBackoff<<(attempt-1), retryAfter(resp.Header))
-		if wait > maxRetryAfter {
-			return resp, nil, fmt.Errorf("%s: the server asks to wait %v; try again then", status, wait.Round(time.Second))
-		}
-		if attempt == maxAttempts {
-			return resp, nil, fmt.Errorf("%s, %d times: %s", status, attempt, c.quote(string(body)))
-		}
-		select {
-		case <-c.opts.after(wait):
-		case <-ctx.Done():
-			return nil, nil, ctx.Err()
+		c.onlyGET = code == http.StatusMethodNotAllowed || code == http.StatusNotImplemented
+		if !c.onlyGET {
+			return c.decode(code, body)
 		}
 	}
+	return c.get(ctx, "query", form)
 }
 
-func isBusy(code int, body []byte) bool {
-	return code == http.StatusTooManyRequests || code == http.StatusBadGateway ||
-		code == http.StatusServiceUnavailable && !isTimeout(body)
+// get asks an endpoint below /api/v1.
+func (c *client) get(ctx context.Context, endpoint string, parameters url.Values) (*reply, error) {
+	address := c.base.JoinPath("api/v1", endpoint)
+	address.RawQuery = parameters.Encode()
+	code, body, err := c.send(ctx, http.MethodGet, address, "")
+	if err != nil {
+		return nil, err
+	}
+	return c.decode(code, body)
 }
 
-// isTimeout recognizes the 503 of a query that ran past the server's own limit.
-func isTimeout(body []byte) bool {
-	var reply struct{ ErrorType v1.ErrorType }
-	return json.Unmarshal(body, &reply) == nil && reply.ErrorType == v1.ErrTimeout
-}
-
-// statusError returns nil for the replies that the API client reads.
-func (c *client) statusError(code int, status string, body []byte) error {
-	switch {
-	case code == http.StatusOK || code == http.StatusBadRequest || code == http.StatusUnprocessableEntity:
-		return nil
-	case code/100 == 3:
-		return fmt.Errorf("%s: a redirect is never followed; give the final URL", status)
-	case code == http.StatusUnauthorized || code == http.StatusForbidden:
-		return fmt.Errorf("%s: check the bearer token and the tenant", status)
-	case code == http.StatusNotFound:
-		return fmt.Errorf("%s: the URL must be the one that /api/v1/query follows", status)
-	case code == http.StatusGatewayTimeout || isTimeout(body):
-		return fmt.Errorf("%w on the server: %s", errTimeout, status)
+func (c *client) send(ctx context.Context, method string, address *url.URL, form string) (code int, body []byte, err error) {
+	req, err := retryablehttp.NewRequestWithContext(ctx, method, address.String(), []byte(form))
+	if err != nil {
+		return 0, nil, err
 	}
-	return fmt.Errorf("%s: %s", status, c.quote(string(body)))
-}
-
-func (c *client) attempt(ctx context.Context, req *http.Request) (*http.Response, []byte, error) {
-	if err := c.limiter.Wait(ctx); err != nil {
-		return nil, nil, err
+	maps.Copy(req.Header, c.header)
+	req.Header.Set("User-Agent", "planselect")
+	if form != "" {
+		req.Header.Set("Content-Type", "application/x-www-form-urlencoded")
 	}
-	timeout := cmp.Or(c.opts.Timeout, DefaultTimeout)
-	limited, cancel := context.WithTimeout(ctx, timeout)
-	defer cancel()
-	req = req.Clone(limited)
-	if req.GetBody != nil {
-		var err error
-		if req.Body, err = req.GetBody(); err != nil {
-			return nil, nil, err
-		}
-	}
-	resp, body, err := c.Client.Do(limited, req)
-	switch {
-	case err == nil:
-		return resp, body, nil
-	case ctx.Err() != nil:
-		return nil, nil, ctx.Err()
-	case limited.Err() != nil:
-		return nil, nil, fmt.Errorf("%w: no reply within %v", errTimeout, timeout)
-	case errors.As(err, new(*http.MaxBytesError)):
-		return nil, nil, fmt.Errorf("the reply is over the limit of %d MiB", maxReplyBytes>>20)
-	}
+	resp, err := c.retrying.Do(req)
 	if withURL, ok := errors.AsType[*url.Error](err); ok {
 		err = withURL.Err
 	}
-	return nil, nil, errors.New(c.secrets.Replace(err.Error()))
+	if err != nil {
+		return 0, nil, cmp.Or(ctx.Err(), err)
+	}
+	defer resp.Body.Close()
+	body, err = io.ReadAll(resp.Body)
+	return resp.StatusCode, body, err
 }
 
-func retryAfter(header http.Header) time.Duration {
-	value := header.Get("Retry-After")
-	if seconds, err := strconv.ParseUint(value, 10, 32); err == nil {
-		return time.Duration(seconds) * time.Second
+// RoundTrip makes one attempt: it waits for its turn, and reads the whole reply
+// within the limits of time and size.
+func (c *client) RoundTrip(req *http.Request) (*http.Response, error) {
+	if err := c.limiter.Wait(req.Context()); err != nil {
+		return nil, err
 	}
-	if date, err := http.ParseTime(value); err == nil {
-		return time.Until(date)
+	limited, cancel := context.WithTimeout(req.Context(), c.timeout)
+	defer cancel()
+	resp, err := c.transport.RoundTrip(req.WithContext(limited))
+	var body []byte
+	if err == nil {
+		defer resp.Body.Close()
+		body, err = io.ReadAll(io.LimitReader(resp.Body, maxReplyBytes+1))
 	}
-	return 0
+	switch {
+	case err != nil && limited.Err() != nil:
+		return nil, fmt.Errorf("%w: no reply within %v", errTimeout, c.timeout)
+	case err != nil:
+		return nil, errors.New(c.hider.Replace(err.Error()))
+	case len(body) > maxReplyBytes:
+		return nil, fmt.Errorf("the reply is over the limit of %d MiB", maxReplyBytes>>20)
+	case resp.StatusCode == http.StatusGatewayTimeout || resp.StatusCode == http.StatusServiceUnavailable && isTimeout(body):
+		return nil, fmt.Errorf("%w on the server: %s", errTimeout, status(resp.StatusCode))
+	}
+	resp.Body = io.NopCloser(bytes.NewReader(body))
+	return resp, nil
 }
+
+func isBusy(code int) bool {
+	return code == http.StatusTooManyRequests || code == http.StatusBadGateway || code == http.StatusServiceUnavailable
+}
+
+func retryIfBusy(_ context.Context, resp *http.Response, err error) (bool, error) {
+	if err != nil || !isBusy(resp.StatusCode) {
+		return false, err
+	}
+	if wait := retryablehttp.DefaultBackoff(firstBackoff, maxBackoff, 0, resp); wait > maxBackoff {
+		return false, fmt.Errorf("%w (%s) and asks to wait %v; try again then", errBusy, status(resp.StatusCode), wait.Round(time.Second))
+	}
+	return true, nil
+}
+
+// giveUp hands on the last reply of a server that stayed busy, for its message.
+func giveUp(resp *http.Response, err error, _ int) (*http.Response, error) {
+	if err != nil {
+		return nil, err
+	}
+	return resp, nil
+}
+
+func status(code int) string { return strings.TrimSpace(fmt.Sprint(code, " ", http.StatusText(code))) }
 
 // quote makes a server's text fit to print. Servers echo tenants and tokens.
 func (c *client) quote(text string) string {
-	return document.QuoteUpTo(c.secrets.Replace(strings.TrimSpace(text)), 300)
+	return document.QuoteUpTo(c.hider.Replace(strings.TrimSpace(text)), 300)
 }

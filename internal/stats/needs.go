@@ -1,112 +1,181 @@
 package stats
 
 import (
+	"context"
 	"slices"
+	"time"
 
 	"github.com/prometheus/common/model"
 	"github.com/prometheus/prometheus/model/labels"
 	"github.com/prometheus/prometheus/promql/parser"
 
+	"github.com/planselect/planselect/internal/input/workloadfile"
 	"github.com/planselect/planselect/internal/prom/promexpr"
 	"github.com/planselect/planselect/promql"
 )
 
-// need is what a workload's costs depend on, of one metric.
+// needs is what a workload's costs depend on.
+type needs struct {
+	// metrics is keyed as [promql.Workload.Metrics] is: by the name or, failing
+	// that, by the matchers on it.
+	metrics map[string]*need
+	// longestReach is how far back any query reads.
+	longestReach time.Duration
+	// unparsed holds the sources of queries that cannot be asked about.
+	unparsed []string
+}
+
+// need is what those costs depend on, of one metric.
 type need struct {
-	labels map[string]bool
+	// nameMatchers select the metric, and named is set if they are one equality.
+	nameMatchers promql.Selector
+	named        bool
+	labels       map[string]bool
 	// allLabels is set under "without", which groups by the labels it does not name.
 	allLabels bool
+	uses      []use
+	// recorders are the rules that write the metric.
+	recorders []promql.Query
 }
 
-type needs struct {
-	metrics map[string]*need
-	// unnamed and unparsed hold the sources of queries that cannot be asked about.
-	unnamed, unparsed []string
+// use is one selector in one query.
+type use struct {
+	// matchers leaves out those on the name.
+	matchers promql.Selector
+	window   time.Duration
+	// reach adds to the window the subqueries around it, and a range query's span.
+	reach time.Duration
+	// groupings are those of the aggregations above it, from the inside out.
+	groupings []promql.Grouping
+	inPanel   bool
 }
 
-func needsOf(queries []promql.Query) needs {
+func needsOf(ctx context.Context, queries []promql.Query) (needs, error) {
 	n := needs{metrics: map[string]*need{}}
 	for _, q := range queries {
+		if err := ctx.Err(); err != nil {
+			return n, err
+		}
+		if q.Record != "" {
+			recorded := n.metric(promql.Selector{{Type: labels.MatchEqual, Name: model.MetricNameLabel, Value: q.Record}})
+			recorded.recorders = append(recorded.recorders, q)
+		}
 		expr, err := promexpr.Parse(q.Expr)
+		if err == nil {
+			err = promexpr.ResolveDurations(expr, q.Schedule.Step, q.Schedule.Span)
+		}
 		if err != nil {
 			n.unparsed = append(n.unparsed, q.Source)
 			continue
 		}
 		parser.Inspect(expr, func(node parser.Node, above []parser.Node) error {
-			if selector, ok := node.(*parser.VectorSelector); ok && !n.add(selector.LabelMatchers, above) {
-				n.unnamed = append(n.unnamed, q.Source)
+			if selector, ok := node.(*parser.VectorSelector); ok {
+				n.add(q, selector.LabelMatchers, above)
 			}
 			return nil
 		})
 	}
-	n.unnamed = slices.Compact(n.unnamed)
-	return n
+	return n, nil
 }
 
-// add notes the labels that a selector and the operators above it use. It
-// reports false if the selector names no single metric.
-func (n *needs) add(matchers []*labels.Matcher, above []parser.Node) bool {
-	i := slices.IndexFunc(matchers, func(m *labels.Matcher) bool {
-		return m.Name == model.MetricNameLabel && m.Type == labels.MatchEqual && m.Value != ""
-	})
-	if i < 0 {
-		return false
+func (n *needs) metric(matchers promql.Selector) *need {
+	onName, _ := workloadfile.SplitMatchers(matchers)
+	key := onName.String()
+	named := len(onName) == 1 && onName[0].Type == labels.MatchEqual && onName[0].Value != ""
+	if named {
+		key = onName[0].Value
 	}
-	metric := n.metrics[matchers[i].Value]
-	if metric == nil {
-		metric = &need{labels: map[string]bool{}}
-		n.metrics[matchers[i].Value] = metric
+	if n.metrics[key] == nil {
+		n.metrics[key] = &need{nameMatchers: onName, named: named, labels: map[string]bool{}}
 	}
-	for _, m := range matchers {
-		metric.use(m.Name)
-	}
-	metric.useAbove(above)
-	return true
+	return n.metrics[key]
 }
 
-// useAbove notes the labels of a selector that reach an operator which uses them.
-func (n *need) useAbove(above []parser.Node) {
-	made := map[string]bool{} // on the way up, and so not the metric's
-	use := func(names ...string) {
-		for _, name := range names {
-			if !made[name] {
-				n.use(name)
-			}
+// add notes a selector, and what the operators above it do with its series.
+func (n *needs) add(q promql.Query, matchers promql.Selector, above []parser.Node) {
+	u := use{reach: q.Schedule.Span, inPanel: q.Kind == promql.PanelQuery}
+	_, u.matchers = workloadfile.SplitMatchers(matchers)
+	for _, node := range above {
+		switch node := node.(type) {
+		case *parser.MatrixSelector:
+			u.window = node.Range.Truncate(time.Millisecond)
+			u.reach += node.Range
+		case *parser.SubqueryExpr:
+			u.reach += node.Range
 		}
+	}
+	u.reach = min(max(u.reach, 0), maxWindow).Truncate(time.Millisecond)
+	u.window = min(u.window, maxWindow)
+	n.longestReach = max(n.longestReach, u.reach)
+
+	metric := n.metric(matchers)
+	metric.useLabels(labelsOf(u.matchers).Labels)
+	u.groupings = metric.follow(above)
+	metric.uses = append(metric.uses, u)
+}
+
+// maxWindow is the longest window asked about, and far beyond any server's retention.
+const maxWindow = 10 * 365 * 24 * time.Hour
+
+// follow goes up from a selector. It notes the labels that reach an operator
+// which uses them, and returns the groupings that the series fall into.
+func (n *need) follow(above []parser.Node) []promql.Grouping {
+	var groupings []promql.Grouping
+	// left holds the metric's labels that the series still have, and made those
+	// that a function has written.
+	left := promql.Grouping{Without: true}
+	var made []string
+	useLeft := func(names ...string) {
+		n.useLabels(without(intersection(left, by(names...)).Labels, made))
 	}
 	for _, node := range slices.Backward(above) {
 		switch node := node.(type) {
 		case *parser.AggregateExpr:
-			use(node.Grouping...)
-			n.allLabels = n.allLabels || node.Without
-			if !node.Without && !keepsLabels(node.Op) {
-				return
+			useLeft(node.Grouping...)
+			n.allLabels = n.allLabels || node.Without && left.Without
+			g := by(node.Grouping...)
+			g.Without = node.Without
+			g = intersection(left, g)
+			groupings = append(groupings, g)
+			if !keepsLabels(node.Op) {
+				left = g
 			}
 		case *parser.BinaryExpr:
 			if node.VectorMatching != nil {
-				use(node.VectorMatching.MatchingLabels...)
+				useLeft(node.VectorMatching.MatchingLabels...)
 			}
 		case *parser.Call:
 			switch node.Func.Name {
 			case "histogram_quantile", "histogram_fraction":
-				use(model.BucketLabel)
+				useLeft(model.BucketLabel)
+				left = intersection(left, promql.Grouping{Labels: []string{model.BucketLabel}, Without: true})
+				groupings = append(groupings, left)
 			case "label_replace", "label_join":
 				if destination, ok := node.Args[1].(*parser.StringLiteral); ok {
-					made[destination.Val] = true
+					made = append(made, destination.Val)
 				}
 			}
 		}
 	}
+	return groupings
 }
 
 func keepsLabels(op parser.ItemType) bool {
 	return op == parser.TOPK || op == parser.BOTTOMK || op == parser.LIMITK || op == parser.LIMIT_RATIO
 }
 
-func (n *need) use(names ...string) {
+func (n *need) useLabels(names []string) {
 	for _, name := range names {
 		if name != model.MetricNameLabel {
 			n.labels[name] = true
 		}
 	}
+}
+
+func (n *need) longestReach() time.Duration {
+	var longest time.Duration
+	for _, u := range n.uses {
+		longest = max(longest, u.reach)
+	}
+	return longest
 }

@@ -1,8 +1,3 @@
-// Package stats asks a Prometheus for the statistics that a workload's costs
-// depend on, and writes them as a workload file.
-//
-// It only reads, sends one request at a time, and contacts no address but the
-// one it is given.
 package stats
 
 import (
@@ -10,119 +5,143 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net"
 	"slices"
 	"time"
 
-	v1 "github.com/prometheus/client_golang/api/prometheus/v1"
+	"github.com/hashicorp/go-retryablehttp"
+	"github.com/prometheus/common/model"
 
 	"github.com/planselect/planselect/promql"
 )
 
 // Defaults of [Options].
 const (
-	DefaultRate         = 20
-	DefaultTimeout      = 30 * time.Second
-	DefaultTenantHeader = "X-Scope-OrgID"
+	DefaultRate    = 20
+	DefaultTimeout = 30 * time.Second
 )
 
 // Options says which server to ask, and how. Only URL is required.
 type Options struct {
 	URL string
-	// BearerToken and Tenant appear in no error, warning or result.
-	BearerToken, Tenant string
-	TenantHeader        string
+	// BearerToken, Password and Tenant appear in no error, warning or result.
+	// The password is that of the URL's user, unless the URL holds one too.
+	BearerToken, Password, Tenant string
+	// TenantHeader replaces the headers that Mimir, Cortex and Thanos read.
+	TenantHeader string
+	// AllowPlainHTTP lets a token or a password go unencrypted to another machine.
+	AllowPlainHTTP bool
 	// Rate is the most requests a second.
 	Rate float64
 	// Timeout bounds each request.
 	Timeout time.Duration
-	// Progress, if set, is called after each metric.
-	Progress func(done, total int)
+	// Progress, if set, is called before each metric.
+	Progress func(metric string, done, total int)
 
-	after func(time.Duration) <-chan time.Time // replaces time.After in tests
+	// Tests replace the waits and the network.
+	backoff retryablehttp.Backoff
+	dial    func(ctx context.Context, network, address string) (net.Conn, error)
 }
 
 // Result is what a server knows of a workload's metrics.
 type Result struct {
 	Metrics map[string]promql.Metric
-	// Missing lists, in order, the metrics that have no series, but for those
-	// that the workload itself records.
-	Missing []string
-	// Unanswered lists those of which a query timed out or was refused. They are
-	// in Metrics as far as they were measured.
-	Unanswered []string
+	// Unmeasured lists the selectors, with their windows, that were too much for
+	// the server. The other figures of their metrics hold.
+	Unmeasured []string
 	// Warnings holds each warning once.
 	Warnings []string
 }
 
-// Collect measures the metrics that the queries read. A metric that is too much
-// for the server gives a warning, and any other failure an error.
+// Names returns, in order, the metrics that pass a test.
+func (r *Result) Names(test func(promql.Metric) bool) []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(r.Metrics)), func(name string) bool { return !test(r.Metrics[name]) })
+}
+
+// Collect measures the metrics that the queries read or record. A metric on
+// which the server fails is marked as partial. It is an error if the server
+// stops answering, or fails on every metric.
 func Collect(ctx context.Context, queries []promql.Query, opts Options) (*Result, error) {
-	if opts.after == nil {
-		opts.after = time.After
-	}
 	c, err := newClient(opts)
 	if err != nil {
 		return nil, err
 	}
 	defer c.transport.CloseIdleConnections()
-	s := &survey{client: c, api: v1.NewAPI(c), warned: map[string]bool{}, Result: Result{Metrics: map[string]promql.Metric{}}}
+	s := &survey{client: c, warned: map[string]bool{}, Result: Result{Metrics: map[string]promql.Metric{}}}
 	if err := s.probe(ctx); err != nil {
 		return nil, err
 	}
 
-	needed := needsOf(queries)
-	s.warnOf(needed.unparsed, "an expression that does not parse")
-	s.warnOf(needed.unnamed, "a selector that names no single metric")
-	recorded := map[string]bool{}
-	for _, q := range queries {
-		recorded[q.Record] = true
+	needed, err := needsOf(ctx, queries)
+	if err != nil {
+		return nil, err
 	}
+	for _, source := range needed.unparsed {
+		s.warn("%s: no statistics for an expression that does not parse", source)
+	}
+	s.historyWanted = needed.longestReach + historyMargin
 	for i, name := range slices.Sorted(maps.Keys(needed.metrics)) {
-		if err := s.add(ctx, name, needed.metrics[name], recorded[name]); err != nil {
+		if opts.Progress != nil {
+			opts.Progress(name, i, len(needed.metrics))
+		}
+		if err := s.add(ctx, name, needed.metrics[name]); err != nil {
 			return nil, err
 		}
-		if opts.Progress != nil {
-			opts.Progress(i+1, len(needed.metrics))
-		}
 	}
-	if len(s.Metrics) == 0 && s.failure != nil {
+	if s.failure != nil && !s.measuredAny {
 		return nil, fmt.Errorf("no metric could be measured: %w", s.failure)
 	}
 	return &s.Result, nil
 }
 
+// survey is one run against one server.
 type survey struct {
 	Result
-	client  *client
-	api     v1.API
-	warned  map[string]bool
-	failure error // of the latest metric that went unanswered
+	client *client
+	warned map[string]bool
+	// now is the server's time at its latest probe.
+	now model.Time
+	// historyWanted is how far back the history of a recorded name is followed.
+	historyWanted time.Duration
+	// loaded counts the server's recording rules by name, once it has been asked.
+	loaded map[string]int
+	// partial is set if a reply about the current metric was.
+	partial     bool
+	measuredAny bool
+	// failure is that of the latest metric on which the server failed.
+	failure error
 }
 
 // probe asks what any server that works can answer.
 func (s *survey) probe(ctx context.Context) error {
-	if _, _, err := s.count(ctx, "vector(1)"); err != nil {
-		return fmt.Errorf("asking %s: %w", s.client.server, err)
+	one, err := s.vector(ctx, "vector(1)")
+	if err != nil {
+		return fmt.Errorf("asking %s: %w", s.client.server(), err)
+	}
+	if len(one) > 0 {
+		s.now = one[0].Timestamp
 	}
 	return nil
 }
 
-func (s *survey) add(ctx context.Context, name string, needed *need, recorded bool) error {
-	metric, err := s.measure(ctx, name, needed)
-	if metric.Series > 0 {
-		s.Metrics[name] = metric
+func (s *survey) add(ctx context.Context, name string, needed *need) error {
+	s.partial = false
+	m := &measurement{survey: s, need: needed, name: name}
+	err := m.measure(ctx)
+	s.measuredAny = s.measuredAny || err == nil || m.Series > 0
+	if s.partial || err != nil {
+		// Neither can be told from part of the data.
+		m.Absent, m.Writers = false, promql.UnknownWriters
+		m.Partial = true
 	}
+	s.Metrics[name] = m.Metric
 	if err == nil {
-		if metric.Series == 0 && !recorded {
-			s.Missing = append(s.Missing, name)
-		}
 		return nil
 	}
-	s.failure = fmt.Errorf("asking %s about %q: %w", s.client.server, name, err)
-	if !errors.Is(err, errRefused) && !errors.Is(err, errTimeout) {
+	s.failure = fmt.Errorf("asking %s about %q: %w", s.client.server(), name, err)
+	if ctx.Err() != nil || errors.Is(err, errBusy) {
 		return s.failure
 	}
-	s.Unanswered = append(s.Unanswered, name)
 	s.warn("%v", s.failure)
 	// The fault may be the server's and not the metric's.
 	return s.probe(ctx)
@@ -132,32 +151,5 @@ func (s *survey) warn(format string, args ...any) {
 	if text := fmt.Sprintf(format, args...); !s.warned[text] {
 		s.warned[text] = true
 		s.Warnings = append(s.Warnings, text)
-	}
-}
-
-func (s *survey) warnOf(sources []string, what string) {
-	for _, source := range sources {
-		s.warn("%s: no statistics for %s", source, what)
-	}
-}
-
-var (
-	errRefused = errors.New("refused")
-	// errNotTheAPI leaves the cause out, which can hold any piece of the reply.
-	errNotTheAPI = errors.New("the reply is empty, or not one of the Prometheus API")
-)
-
-// check notes the warnings of a reply, and makes its error fit to print.
-func (s *survey) check(warnings v1.Warnings, err error) error {
-	for _, w := range warnings {
-		s.warn("the server warns: %s", s.client.quote(w))
-	}
-	switch fault, fromServer := errors.AsType[*v1.Error](err); {
-	case !fromServer:
-		return err
-	case fault.Type == v1.ErrBadResponse:
-		return errNotTheAPI
-	default:
-		return fmt.Errorf("%w: %s", errRefused, s.client.quote(fault.Msg+" "+fault.Detail))
 	}
 }

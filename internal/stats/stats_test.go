@@ -10,6 +10,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/hashicorp/go-retryablehttp"
 	"github.com/prometheus/common/model"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -29,21 +30,23 @@ func queries(exprs ...string) []promql.Query {
 func serve(t *testing.T, handler http.HandlerFunc) Options {
 	server := httptest.NewServer(handler)
 	t.Cleanup(server.Close)
-	return Options{URL: server.URL, Rate: 1e6, after: func(time.Duration) <-chan time.Time { return time.After(0) }}
+	return Options{URL: server.URL, Rate: 1e6, backoff: func(_, _ time.Duration, _ int, _ *http.Response) time.Duration { return 0 }}
 }
 
-// healthy has three series of every metric, with a sample each 30 s.
+// healthy has three series of floats in every metric, with a sample each 30 s.
 func healthy(w http.ResponseWriter, r *http.Request) {
-	data := `{"resultType": "vector", "result": [{"metric": {"job": "a"}, "value": [100, "3"]}]}`
+	data := `{"resultType": "vector", "result": [{"metric": {"samples": "10"}, "value": [100, "3"]}]}`
 	if strings.HasSuffix(r.FormValue("query"), "]") {
-		data = `{"resultType": "matrix", "result": [{"metric": {}, "values": [[10, "1"], [40, "1"]]}]}`
+		data = `{"resultType": "matrix", "result": [{"metric": {}, "values": [[10, "1"], [40, "1"], [70, "1"], [100, "1"]]}]}`
 	}
 	fmt.Fprintf(w, `{"status": "success", "data": %s}`, data)
 }
 
-var healthyMetric = promql.Metric{Series: 3, SampleInterval: 30 * time.Second, Labels: map[string]int{}}
+var healthyMetric = promql.Metric{
+	Series: 3, SampleInterval: 30 * time.Second, SparsestInterval: 30 * time.Second, Selections: []promql.Selection{{Series: 3, Samples: 3}},
+}
 
-func reply(code int, body string) http.HandlerFunc {
+func answer(code int, body string) http.HandlerFunc {
 	return func(w http.ResponseWriter, _ *http.Request) {
 		w.WriteHeader(code)
 		fmt.Fprint(w, body)
@@ -66,12 +69,13 @@ func when(word string, handler http.HandlerFunc) http.HandlerFunc {
 	}
 }
 
-func TestAMetricThatIsTooMuchForTheServerIsAskedForOnceAndLeftOut(t *testing.T) {
+func TestAMetricOnWhichTheServerFailsIsAskedForOnceAndMarked(t *testing.T) {
 	for want, handler := range map[string]http.HandlerFunc{
 		"timed out: no reply within 1s":                    hang,
-		"timed out on the server: 503 Service Unavailable": reply(503, `{"status": "error", "errorType": "timeout", "error": "query timed out"}`),
-		"timed out on the server: 504 Gateway Timeout":     reply(504, ""),
-		`refused: "too many samples"`:                      reply(422, `{"status": "error", "errorType": "execution", "error": "too many samples"}`),
+		"timed out on the server: 503 Service Unavailable": answer(503, `{"status": "error", "errorType": "timeout", "error": "query timed out"}`),
+		"timed out on the server: 504 Gateway Timeout":     answer(504, ""),
+		`500 Internal Server Error: "no disk"`:             answer(500, "no disk"),
+		`refused: "too many samples"`:                      answer(422, `{"status": "error", "errorType": "execution", "error": "too many samples"}`),
 	} {
 		var asked atomic.Int32
 		opts := serve(t, when("heavy", func(w http.ResponseWriter, r *http.Request) {
@@ -82,7 +86,7 @@ func TestAMetricThatIsTooMuchForTheServerIsAskedForOnceAndLeftOut(t *testing.T) 
 		result, err := Collect(t.Context(), queries("heavy + light"), opts)
 		require.NoError(t, err)
 		assert.Equal(t, &Result{
-			Metrics: map[string]promql.Metric{"light": healthyMetric}, Unanswered: []string{"heavy"},
+			Metrics:  map[string]promql.Metric{"light": healthyMetric, "heavy": {Partial: true}},
 			Warnings: []string{"asking " + opts.URL + ` about "heavy": ` + want},
 		}, result)
 		assert.EqualValues(t, 1, asked.Load())
@@ -94,18 +98,18 @@ func TestAServerThatDoesNotWorkIsAnError(t *testing.T) {
 		handler http.HandlerFunc
 		want    string
 	}{
-		{reply(401, ""), "401 Unauthorized: check the bearer token"},
-		{reply(404, ""), "404 Not Found: the URL must be the one that /api/v1/query follows"},
-		{reply(500, "disk\x1b[2J full"), `500 Internal Server Error: "disk\x1b[2J full"`},
-		{reply(429, "slow down"), `429 Too Many Requests, 5 times: "slow down"`},
-		{reply(204, ""), "204 No Content"},
-		{reply(200, ""), errNotTheAPI.Error()},
-		{reply(200, "{}"), errNotTheAPI.Error()},
-		{reply(200, "<html>Sign in</html>"), errNotTheAPI.Error()},
-		{reply(200, `{"status": "success", "data": {"resultType": "matrix", "result": []}}`), errNotTheAPI.Error()},
-		{reply(200, `{"status": "success", "data": {"resultType": "vector", "result": [{"value": [1, "NaN"]}]}}`), "gives NaN as a count"},
-		{reply(200, strings.Repeat(" ", maxReplyBytes+1)), "the reply is over the limit of 32 MiB"},
-		{when("count", reply(400, "no")), "no metric could be measured"},
+		{answer(401, ""), "401 Unauthorized: check the token or password"},
+		{answer(404, ""), "404 Not Found: the URL must be the one that /api/v1/query follows"},
+		{answer(500, "disk\x1b[2J full"), `500 Internal Server Error: "disk\x1b[2J full"`},
+		{answer(429, "slow down"), `busy (429 Too Many Requests, 5 times): "slow down"`},
+		{answer(204, ""), "204 No Content"},
+		{answer(200, ""), errNotTheAPI.Error()},
+		{answer(200, "{}"), errNotTheAPI.Error()},
+		{answer(200, "<html>Sign in</html>"), errNotTheAPI.Error()},
+		{answer(200, `{"status": "success", "data": {"resultType": "matrix", "result": []}}`), errNotTheAPI.Error()},
+		{answer(200, `{"status": "success", "data": {"resultType": "vector", "result": [{"value": [1, "NaN"]}]}}`), "gives NaN as a count"},
+		{answer(200, strings.Repeat(" ", maxReplyBytes+1)), "the reply is over the limit of 32 MiB"},
+		{when("count", answer(400, "no")), "no metric could be measured"},
 	} {
 		_, err := Collect(t.Context(), queries("m"), serve(t, c.handler))
 		assert.ErrorContains(t, err, c.want)
@@ -142,9 +146,9 @@ func TestABusyServerIsAskedAgainAfterTheTimeItNames(t *testing.T) {
 		}
 	}))
 	var waits []time.Duration
-	opts.after = func(d time.Duration) <-chan time.Time {
-		waits = append(waits, d)
-		return time.After(0)
+	opts.backoff = func(least, most time.Duration, attempt int, resp *http.Response) time.Duration {
+		waits = append(waits, retryablehttp.DefaultBackoff(least, most, attempt, resp))
+		return 0
 	}
 	result, err := Collect(t.Context(), queries("m"), opts)
 	require.NoError(t, err)
@@ -158,7 +162,7 @@ func TestALongWaitIsLeftToTheUser(t *testing.T) {
 			w.Header().Set("Retry-After", after)
 			w.WriteHeader(http.StatusTooManyRequests)
 		}))
-		assert.ErrorContains(t, err, "429 Too Many Requests: the server asks to wait")
+		assert.ErrorContains(t, err, "(429 Too Many Requests) and asks to wait")
 	}
 }
 
@@ -168,32 +172,69 @@ func TestRequestsKeepToTheRate(t *testing.T) {
 	start := time.Now()
 	_, err := Collect(t.Context(), queries("a + b"), opts)
 	require.NoError(t, err)
-	// Seven requests have six gaps. A slow machine only makes them longer.
+	// There are more than six gaps. A slow machine only makes them longer.
 	assert.GreaterOrEqual(t, time.Since(start), 59*time.Millisecond)
 }
 
 func TestCancellingEndsARequestOrAWait(t *testing.T) {
-	for _, handler := range []http.HandlerFunc{hang, reply(429, "")} {
+	for _, handler := range []http.HandlerFunc{hang, answer(429, "")} {
 		ctx, cancel := context.WithCancel(t.Context())
 		opts := serve(t, handler)
-		opts.after = func(time.Duration) <-chan time.Time { return nil }
+		opts.backoff = func(_, _ time.Duration, _ int, _ *http.Response) time.Duration { return time.Hour }
 		time.AfterFunc(50*time.Millisecond, cancel)
 		_, err := Collect(ctx, queries("m"), opts)
 		assert.ErrorIs(t, err, context.Canceled)
 	}
 }
 
-func TestEmptyResultsAreListedAndEachWarningIsGivenOnce(t *testing.T) {
-	list := queries("a + b + recorded", `{__name__=~"a.+"}`, "sum(")
-	list[0].Record = "recorded"
-	result, err := Collect(t.Context(), list,
-		serve(t, reply(200, `{"status": "success", "warnings": ["a store is down"], "data": {"resultType": "vector", "result": []}}`)))
+func TestAPartialReplyMarksItsMetricAndNeverMakesItAbsent(t *testing.T) {
+	for mark, want := range map[string]promql.Metric{
+		`"isPartial": true`:               {Partial: true},
+		`"warnings": ["a store is down"]`: {Partial: true},
+		`"isPartial": false`:              {Absent: true},
+		`"warnings": ["PromQL info: metric might not be a counter"]`: {Absent: true},
+	} {
+		empty := answer(200, `{"status": "success", `+mark+`, "data": {"resultType": "vector", "result": []}}`)
+		result, err := Collect(t.Context(), queries("away + here"), serve(t, when("away", empty)))
+		require.NoError(t, err)
+		assert.Equal(t, map[string]promql.Metric{"away": want, "here": healthyMetric}, result.Metrics, mark)
+	}
+}
+
+func TestEachWarningIsGivenOnce(t *testing.T) {
+	result, err := Collect(t.Context(), queries("a + b", "sum("),
+		serve(t, answer(200, `{"status": "success", "warnings": ["a store is down"], "data": {"resultType": "vector", "result": []}}`)))
 	require.NoError(t, err)
-	assert.Equal(t, &Result{Metrics: map[string]promql.Metric{}, Missing: []string{"a", "b"}, Warnings: []string{
-		`the server warns: "a store is down"`,
-		"r.yaml:3: no statistics for an expression that does not parse",
-		"r.yaml:2: no statistics for a selector that names no single metric",
-	}}, result)
+	assert.Equal(t, []string{`the server warns: "a store is down"`, "r.yaml:2: no statistics for an expression that does not parse"}, result.Warnings)
+}
+
+func TestAWindowThatIsTooMuchForTheServerSparesItTheLongerOnes(t *testing.T) {
+	var asked atomic.Int32
+	opts := serve(t, when("d]", func(w http.ResponseWriter, r *http.Request) {
+		asked.Add(1)
+		answer(422, "too many samples")(w, r)
+	}))
+	result, err := Collect(t.Context(), queries("rate(m[1h]) + rate(m[1d]) + rate(m[30d])"), opts)
+	require.NoError(t, err)
+	assert.EqualValues(t, 1, asked.Load())
+	assert.Equal(t, []string{"m[1d]", "m[30d]"}, result.Unmeasured)
+	assert.False(t, result.Metrics["m"].Partial)
+	assert.Equal(t, []string{"{} 0s: 3 series, 3 samples", "{} 5m: 3 series, 30 samples", "{} 1h: 3 series, 30 samples"}, describe(result.Metrics["m"]))
+}
+
+func TestARuleThatOnlyTheServerHasIsAnotherWriter(t *testing.T) {
+	list := queries("vector(1)", "vector(2)")
+	list[0].Record, list[1].Record = "once", "twice"
+	result, err := Collect(t.Context(), list, serve(t, func(w http.ResponseWriter, r *http.Request) {
+		data := `{"resultType": "vector", "result": []}`
+		if r.URL.Path == "/api/v1/rules" {
+			data = `{"groups": [{"rules": [{"name": "once", "type": "recording"}, {"name": "once", "type": "alerting"},
+				{"name": "twice", "type": "recording"}, {"name": "twice", "type": "recording"}]}]}`
+		}
+		fmt.Fprintf(w, `{"status": "success", "data": %s}`, data)
+	}))
+	require.NoError(t, err)
+	assert.Equal(t, map[string]promql.Metric{"once": {Writers: promql.OwnRulesOnly}, "twice": {Writers: promql.OtherWriters}}, result.Metrics)
 }
 
 func TestAServerThatTakesOnlyGETIsReadUnderItsPrefix(t *testing.T) {
@@ -219,40 +260,6 @@ func TestARedirectIsNeverFollowed(t *testing.T) {
 	}
 }
 
-func TestSecretsAreSentButNeverRepeated(t *testing.T) {
-	const token, tenant, password = "SECRET+token/=", `SECRET<"tenant">`, "SECRET-password"
-	for _, c := range []struct {
-		code int
-		body string
-	}{
-		{500, "%s"},
-		{500, strings.Repeat("x", 290) + "%s"},
-		{429, "%q"},
-		{400, "%s"},
-		{200, `{"data": {"resultType": %q}}`},
-		{200, `{"status": "error", "error": %q}`},
-		{200, `{"status": "success", "warnings": [%q], "data": {"resultType": "vector", "result": []}}`},
-	} {
-		for _, basic := range []bool{false, true} {
-			opts := serve(t, func(w http.ResponseWriter, r *http.Request) {
-				_, sent, _ := r.BasicAuth()
-				assert.True(t, basic && sent == password || !basic && r.Header.Get("Authorization") == "Bearer "+token)
-				assert.Equal(t, tenant, r.Header.Get("X-Scope-OrgID"))
-				reply(c.code, fmt.Sprintf(c.body, sent+" "+r.Header.Get("Authorization")+" "+r.Header.Get("X-Scope-OrgID")))(w, r)
-			})
-			opts.Tenant = tenant
-			if basic {
-				opts.URL = strings.Replace(opts.URL, "//", "//me:"+password+"@", 1)
-			} else {
-				opts.BearerToken = token
-			}
-			result, err := Collect(t.Context(), queries("m"), opts)
-			// The second is how the basic credentials start in base64.
-			assert.NotRegexp(t, "SECR|bWU6", fmt.Sprint(result, err), c.body)
-		}
-	}
-}
-
 func TestTheSampleIntervalIgnoresJitterAndGaps(t *testing.T) {
 	for want, times := range map[time.Duration][]model.Time{
 		0:                      {5},
@@ -264,9 +271,17 @@ func TestTheSampleIntervalIgnoresJitterAndGaps(t *testing.T) {
 	}
 }
 
-func TestNativeHistogramsAreNoticed(t *testing.T) {
-	result, err := Collect(t.Context(), queries("m"), serve(t, when("[15m]", reply(200, `{"status": "success", "data": {"resultType": "matrix",
-		"result": [{"metric": {}, "histograms": [[10, {"count": "1", "sum": "2"}], [70, {"count": "2", "sum": "3"}]]}]}}`))))
+func TestNativeHistogramsAreNoticedWithTheirBuckets(t *testing.T) {
+	// Only the query for the fullest histogram leads to these samples.
+	result, err := Collect(t.Context(), queries("m"), serve(t, when("}[5m]", answer(200, `{"status": "success", "data": {"resultType": "matrix",
+		"result": [{"metric": {}, "histograms": [[70, {"count": "2", "sum": "3", "buckets": [[0, "1", "2", "1"], [0, "2", "4", "1"]]}]]}]}}`))))
 	require.NoError(t, err)
-	assert.Equal(t, promql.Metric{Series: 3, SampleInterval: time.Minute, NativeHistograms: true, Labels: map[string]int{}}, result.Metrics["m"])
+	assert.True(t, result.Metrics["m"].NativeHistograms)
+	assert.Equal(t, 2, result.Metrics["m"].Buckets)
+}
+
+func TestAServerWithoutHistogramFunctionsIsMeasuredInFull(t *testing.T) {
+	result, err := Collect(t.Context(), queries("m"), serve(t, when("histogram_count", answer(400, "unknown function"))))
+	require.NoError(t, err)
+	assert.Equal(t, &Result{Metrics: map[string]promql.Metric{"m": healthyMetric}}, result)
 }

@@ -10,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/planselect/planselect/internal/input/workloadfile"
+	"github.com/planselect/planselect/promql"
 )
 
 type fileEntry struct {
@@ -18,10 +19,32 @@ type fileEntry struct {
 }
 
 type metricEntry struct {
-	Series           int            `yaml:"series"`
+	Absent           bool           `yaml:"absent,omitempty"`
+	Partial          bool           `yaml:"partial,omitempty"`
+	Series           int            `yaml:"series,omitempty"`
 	SampleInterval   model.Duration `yaml:"sample_interval,omitempty"`
+	SparsestInterval model.Duration `yaml:"sparsest_interval,omitempty"`
 	NativeHistograms bool           `yaml:"native_histograms,omitempty"`
+	Buckets          int            `yaml:"buckets,omitempty"`
+	History          model.Duration `yaml:"history,omitempty"`
+	OtherWriters     *bool          `yaml:"other_writers,omitempty"`
 	Labels           map[key]int    `yaml:"labels,omitempty,flow"`
+	Selectors        []*yaml.Node   `yaml:"selectors,omitempty"`
+}
+
+type selectorEntry struct {
+	Match   string         `yaml:"match,omitempty"`
+	Window  model.Duration `yaml:"window,omitempty"`
+	Series  int            `yaml:"series"`
+	Samples *int           `yaml:"samples,omitempty"`
+	Groups  []groupEntry   `yaml:"groups,omitempty"`
+}
+
+// groupEntry has one of its lists, which may be empty.
+type groupEntry struct {
+	By      *[]key `yaml:"by,omitempty"`
+	Without *[]key `yaml:"without,omitempty"`
+	Series  int    `yaml:"series"`
 }
 
 // key is the name of a metric or a label.
@@ -40,11 +63,11 @@ func (k key) MarshalYAML() (any, error) {
 func (r *Result) Write(w io.Writer) error {
 	file := fileEntry{workloadfile.Version, map[key]metricEntry{}}
 	for name, m := range r.Metrics {
-		labels := map[key]int{}
-		for label, values := range m.Labels {
-			labels[key(label)] = values
+		entry, err := entryOf(m)
+		if err != nil {
+			return err
 		}
-		file.Metrics[key(name)] = metricEntry{m.Series, model.Duration(m.SampleInterval), m.NativeHistograms, labels}
+		file.Metrics[key(name)] = entry
 	}
 	out := bufio.NewWriter(w)
 	fmt.Fprintln(out, `# Statistics from "planselect stats". Pass this file beside the rules and dashboards.`)
@@ -53,11 +76,54 @@ func (r *Result) Write(w io.Writer) error {
 	if err := cmp.Or(encoder.Encode(file), encoder.Close()); err != nil {
 		return err
 	}
-	for _, name := range r.Missing {
-		fmt.Fprintf(out, "# Not found: %q\n", name)
-	}
-	for _, name := range r.Unanswered {
-		fmt.Fprintf(out, "# Not measured in full: %q\n", name)
+	for _, subject := range r.Unmeasured {
+		fmt.Fprintf(out, "# Too much for the server: %q\n", subject)
 	}
 	return out.Flush()
+}
+
+func entryOf(m promql.Metric) (metricEntry, error) {
+	entry := metricEntry{
+		Absent: m.Absent, Partial: m.Partial, Series: m.Series,
+		SampleInterval: model.Duration(m.SampleInterval), SparsestInterval: model.Duration(m.SparsestInterval),
+		NativeHistograms: m.NativeHistograms, Buckets: m.Buckets, History: model.Duration(m.History), Labels: map[key]int{},
+	}
+	if m.Writers != promql.UnknownWriters {
+		entry.OtherWriters = new(m.Writers == promql.OtherWriters)
+	}
+	for label, values := range m.Labels {
+		entry.Labels[key(label)] = values
+	}
+	for _, s := range m.Selections {
+		// A line for each selector keeps the file's diffs readable.
+		line := new(yaml.Node)
+		if err := line.Encode(selectorEntryOf(s)); err != nil {
+			return entry, err
+		}
+		line.Style = yaml.FlowStyle
+		entry.Selectors = append(entry.Selectors, line)
+	}
+	return entry, nil
+}
+
+func selectorEntryOf(s promql.Selection) selectorEntry {
+	entry := selectorEntry{Window: model.Duration(s.Window), Series: s.Series}
+	if len(s.Matchers) > 0 {
+		entry.Match = selector(s.Matchers)
+	}
+	if s.Window > 0 {
+		entry.Samples = &s.Samples
+	}
+	for _, g := range s.Groups {
+		names := make([]key, len(g.Grouping.Labels))
+		for i, name := range g.Grouping.Labels {
+			names[i] = key(name)
+		}
+		group := groupEntry{By: &names, Series: g.Series}
+		if g.Grouping.Without {
+			group.By, group.Without = nil, &names
+		}
+		entry.Groups = append(entry.Groups, group)
+	}
+	return entry
 }

@@ -89,6 +89,7 @@ func TestABadSelectorGetsItsLineAndCause(t *testing.T) {
 		`{match: '{a="b"}'}`:                         "needs its number of series",
 		`{series: 1, window: 1h}`:                    "only one of window and samples",
 		`{series: 1, samples: 5}`:                    "only one of window and samples",
+		`{series: 1, match: '{__name__=~"a"}'}`:      "must not be set twice",
 		`{series: 1, match: 'up'}`:                   "must be matchers in braces",
 		`{series: 1, match: {a: b}}`:                 "must be matchers in braces",
 		`{series: 1, match: '{a="b"} offset 1h'}`:    "must be matchers in braces",

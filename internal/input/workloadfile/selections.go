@@ -53,17 +53,18 @@ func compareMatchers(a, b *labels.Matcher) int {
 	return cmp.Or(strings.Compare(a.Name, b.Name), cmp.Compare(a.Type, b.Type), strings.Compare(a.Value, b.Value))
 }
 
-// Matchers returns a selector's matchers as a [promql.Selection] of a file has
-// them: in order, each once, and without the metric's name.
-func Matchers(all []*labels.Matcher) promql.Selector {
+// SplitMatchers returns a selector's matchers on the metric's name, and the rest
+// as a [promql.Selection] has them. Both are in order, with each matcher once.
+func SplitMatchers(all []*labels.Matcher) (onName, rest promql.Selector) {
 	sorted := slices.SortedFunc(slices.Values(all), compareMatchers)
-	sorted = slices.DeleteFunc(sorted, func(m *labels.Matcher) bool {
-		return m.Name == model.MetricNameLabel && m.Type == labels.MatchEqual
-	})
-	if len(sorted) == 0 {
-		return nil
+	for _, m := range slices.CompactFunc(sorted, func(a, b *labels.Matcher) bool { return compareMatchers(a, b) == 0 }) {
+		if m.Name == model.MetricNameLabel {
+			onName = append(onName, m)
+		} else {
+			rest = append(rest, m)
+		}
 	}
-	return slices.CompactFunc(sorted, func(a, b *labels.Matcher) bool { return compareMatchers(a, b) == 0 })
+	return onName, rest
 }
 
 func selection(v document.Value, name string) (promql.Selection, error) {
@@ -102,7 +103,8 @@ func matchers(v document.Value, name string) (promql.Selector, error) {
 	if !ok || !strings.HasSuffix(v.Text(), "}") {
 		return nil, v.Want(name, want)
 	}
-	return Matchers(selector.LabelMatchers), nil
+	_, rest := SplitMatchers(selector.LabelMatchers)
+	return rest, nil
 }
 
 func groupCount(v document.Value, name string) (promql.GroupCount, error) {

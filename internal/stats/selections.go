@@ -1,0 +1,192 @@
+package stats
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"time"
+
+	"github.com/prometheus/prometheus/model/labels"
+
+	"github.com/planselect/planselect/promql"
+)
+
+const (
+	// shortWindow is what a rule records so that long windows can be estimated from it.
+	shortWindow = 5 * time.Minute
+	// maxSelections and maxGroupings bound the questions about one metric, and
+	// about one of its selections.
+	maxSelections = 256
+	maxGroupings  = 16
+	// maxVariables is the most matchers of a panel of which every subset is dropped.
+	maxVariables = 3
+)
+
+// question asks what some matchers select in a window, and how that groups.
+type question struct {
+	matchers  promql.Selector
+	window    time.Duration
+	groupings []promql.Grouping
+	// serves holds the narrower selectors that could read this one, if no query
+	// reads it today.
+	serves []promql.Selector
+}
+
+// questionsAbout returns what to count of a metric: each selector in use, and
+// each wider one that a new rule might record. Shorter windows come first, and
+// each selector is also asked about with no window. It reports false if it left
+// some out.
+func questionsAbout(uses []use) ([]question, bool) {
+	byWindow := map[time.Duration][]use{}
+	for _, u := range uses {
+		for _, window := range slices.Compact([]time.Duration{min(u.window, shortWindow), u.window, u.reach}) {
+			byWindow[window] = append(byWindow[window], u)
+		}
+	}
+	var used, wider []question
+	for _, window := range slices.Sorted(maps.Keys(byWindow)) {
+		readers := byWindow[window]
+		own := distinct(readers, func(u use) []promql.Selector { return []promql.Selector{u.matchers} })
+		for _, matchers := range own {
+			used = append(used, question{matchers: matchers, window: window})
+		}
+		for _, matchers := range widenings(readers, window) {
+			if !slices.ContainsFunc(own, equalTo(matchers)) {
+				serves := slices.DeleteFunc(slices.Clone(own), func(narrow promql.Selector) bool { return !holds(narrow, matchers) })
+				wider = append(wider, question{matchers: matchers, window: window, serves: serves})
+			}
+		}
+		if len(used) > maxSelections {
+			break
+		}
+	}
+	all := slices.Concat(used, wider)
+	complete := len(all) <= maxSelections
+	all = all[:min(len(all), maxSelections)]
+	for i, q := range all {
+		all[i].groupings = groupingsOf(q.matchers, byWindow[q.window])
+	}
+	return withInstants(all), complete
+}
+
+// withInstants adds a question with no window for each selector that lacks one,
+// and sorts all by their windows.
+func withInstants(questions []question) []question {
+	all := slices.Clone(questions)
+	for _, q := range questions {
+		instant := func(other question) bool { return other.window == 0 && equalTo(q.matchers)(other.matchers) }
+		if !slices.ContainsFunc(all, instant) {
+			all = append(all, question{matchers: q.matchers})
+		}
+	}
+	slices.SortStableFunc(all, func(a, b question) int { return cmp.Compare(a.window, b.window) })
+	return all
+}
+
+// distinct returns the selectors that the uses give, each once, and stops past the limit.
+func distinct(uses []use, of func(use) []promql.Selector) []promql.Selector {
+	var all []promql.Selector
+	seen := map[string]bool{}
+	for _, u := range uses {
+		for _, s := range of(u) {
+			if text := selector(s); !seen[text] && len(all) <= maxSelections {
+				seen[text] = true
+				all = append(all, s)
+			}
+		}
+	}
+	return all
+}
+
+// widenings returns the wider selectors that a rule might record for some uses:
+// what all of them have in common and, for a panel, its selector without the
+// matchers that may hold a variable.
+func widenings(uses []use, window time.Duration) []promql.Selector {
+	common := uses[0].matchers
+	for _, u := range uses {
+		common = minus(common, minus(common, u.matchers))
+	}
+	return distinct(uses, func(u use) []promql.Selector {
+		if u.inPanel && window <= u.window {
+			return append(withoutVariables(u.matchers), common)
+		}
+		return []promql.Selector{common}
+	})
+}
+
+func withoutVariables(matchers promql.Selector) []promql.Selector {
+	variables := slices.DeleteFunc(slices.Clone(matchers), func(m *labels.Matcher) bool {
+		return m.Type == labels.MatchNotEqual || m.Type == labels.MatchNotRegexp
+	})
+	if len(variables) > maxVariables {
+		return []promql.Selector{minus(matchers, variables)}
+	}
+	all := []promql.Selector{matchers}
+	for i := range variables {
+		for _, wider := range all {
+			all = append(all, minus(wider, variables[i:i+1]))
+		}
+	}
+	return all[1:]
+}
+
+// groupingsOf returns the groupings that a rule might record of a selector. A
+// use that reads such a rule needs its own grouping, and the labels of the
+// matchers that it would apply afterwards. A rule may serve one use, two or all.
+func groupingsOf(matchers promql.Selector, uses []use) []promql.Grouping {
+	var own, needed []promql.Grouping
+	var whole promql.Grouping
+	for _, u := range uses {
+		if len(u.groupings) == 0 || !holds(u.matchers, matchers) {
+			continue
+		}
+		filter := labelsOf(minus(u.matchers, matchers))
+		if len(filter.Labels) == 0 {
+			own = addGroupings(own, u.groupings...)
+		}
+		needed = addGroupings(needed, union(u.groupings[0], filter))
+		whole = union(whole, union(u.groupings[0], filter))
+	}
+	if len(needed) == 0 {
+		return nil
+	}
+	all := addGroupings(addGroupings([]promql.Grouping{whole}, own...), needed...)
+	for i, g := range needed {
+		for _, h := range needed[:i] {
+			all = addGroupings(all, union(g, h))
+		}
+	}
+	return all
+}
+
+// addGroupings adds those that are new, up to the limit.
+func addGroupings(all []promql.Grouping, more ...promql.Grouping) []promql.Grouping {
+	for _, g := range more {
+		same := func(h promql.Grouping) bool { return g.Without == h.Without && slices.Equal(g.Labels, h.Labels) }
+		if len(all) < maxGroupings && !slices.ContainsFunc(all, same) {
+			all = append(all, g)
+		}
+	}
+	return all
+}
+
+// minus returns the matchers of a that b lacks.
+func minus(a, b promql.Selector) promql.Selector {
+	var rest promql.Selector
+	for _, m := range a {
+		same := func(other *labels.Matcher) bool {
+			return m.Name == other.Name && m.Type == other.Type && m.Value == other.Value
+		}
+		if !slices.ContainsFunc(b, same) {
+			rest = append(rest, m)
+		}
+	}
+	return rest
+}
+
+// holds reports whether narrow has every matcher of wide.
+func holds(narrow, wide promql.Selector) bool { return len(minus(wide, narrow)) == 0 }
+
+func equalTo(a promql.Selector) func(promql.Selector) bool {
+	return func(b promql.Selector) bool { return len(a) == len(b) && holds(a, b) }
+}
