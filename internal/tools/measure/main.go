@@ -1,88 +1,70 @@
-// Command measure redraws the table of docs/rules.md. It rewrites the rule files
-// in its arguments in several ways, and counts the samples that Prometheus's
-// engine reads to evaluate each result.
+// Command measure redraws the tables that set what planselect reports against
+// what Prometheus counts. Run it from the root of the repository.
+//
+// With no argument it fills a real Prometheus, and redraws docs/savings.md. With
+// rule files as arguments it redraws the table of docs/rules.md.
 package main
 
 import (
 	"context"
+	"flag"
 	"fmt"
 	"log"
 	"os"
-	"time"
+	"os/signal"
+	"strings"
 
-	"github.com/dustin/go-humanize"
-
-	"github.com/planselect/planselect/internal/input"
-	"github.com/planselect/planselect/internal/recording"
 	"github.com/planselect/planselect/internal/tools/figures"
-	"github.com/planselect/planselect/selection"
+	"github.com/planselect/planselect/internal/tools/measure/savings"
 )
 
 func main() {
-	table, err := measure(context.Background(), os.Args[1:])
-	if err == nil {
-		fmt.Print(table)
-		err = figures.Replace("docs/rules.md", "measured", table)
+	var opts savings.Options
+	flag.StringVar(&opts.Program, "program", "", "measure this planselect, and do not build one")
+	flag.StringVar(&opts.Keep, "keep", "", "work in this new `folder`, and leave the data, statistics and rules there")
+	flag.StringVar(&opts.Only, "only", "", "measure only the rows whose name holds this `text`, and leave the docs alone")
+	flag.Parse()
+	log.SetFlags(log.Ltime)
+
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	var err error
+	if flag.NArg() > 0 {
+		err = redrawRules(ctx, flag.Args())
+	} else {
+		err = redrawSavings(ctx, opts)
 	}
+	stop()
 	if err != nil {
 		log.Fatal(err)
 	}
 }
 
-func measure(ctx context.Context, paths []string) (string, error) {
-	in, err := input.Load(ctx, paths, nil)
+func redrawRules(ctx context.Context, paths []string) error {
+	table, err := rulesTable(ctx, paths)
 	if err != nil {
-		return "", err
+		return err
 	}
-	data, err := newServer(ctx, rulesOf(in))
-	if err != nil {
-		return "", err
-	}
-	before := data.run(ctx, rulesOf(in))
-	table := "| rules | samples read per second | times fewer | the report's estimate | rules changed | rules added | new series | rules that fail |\n" +
-		"|---|--:|--:|--:|--:|--:|--:|--:|\n"
-	row := func(name string, t tally, estimate float64, changed, added int) {
-		table += fmt.Sprintf("| %s | %s | %.2f | %s | %d | %d | %d | %d |\n", name, humanize.Comma(int64(t.samples)),
-			before.samples/t.samples, humanize.Comma(int64(estimate)), changed, added, t.series-before.series, t.failures)
-	}
-	for i, way := range []struct {
-		name      string
-		stageFrom time.Duration
-		solver    selection.Solver
-	}{
-		{"default, greedy", 0, selection.Greedy},
-		{"default", 0, selection.Auto},
-		{"`--stage`, greedy", time.Hour, selection.Greedy},
-		{"`--stage`", time.Hour, selection.Auto},
-	} {
-		o := recording.DefaultOptions()
-		o.StageFrom, o.Search.Solver = way.stageFrom, way.solver
-		report, rewritten, err := rewrite(ctx, in, o)
-		if err != nil {
-			return "", err
-		}
-		if i == 0 {
-			row("as they are", before, report.SamplesBefore, 0, 0)
-		}
-		row(way.name, data.run(ctx, rulesOf(rewritten)), report.SamplesAfter, len(report.Changes), len(report.NewRules))
-	}
-	return table, nil
+	fmt.Print(table)
+	return figures.Replace("docs/rules.md", "measured", table)
 }
 
-// rewrite returns the files as they are read back from disk.
-func rewrite(ctx context.Context, in *input.Input, o recording.Options) (recording.Report, *input.Input, error) {
-	result, err := recording.Plan(ctx, in, o)
+// redrawSavings writes what it measured even where that misses a target.
+func redrawSavings(ctx context.Context, opts savings.Options) error {
+	result, err := savings.Measure(ctx, opts)
 	if err != nil {
-		return recording.Report{}, nil, err
+		return err
 	}
-	dir, err := os.MkdirTemp("", "planselect")
-	if err != nil {
-		return recording.Report{}, nil, err
+	for _, table := range result.Tables() {
+		fmt.Println(table.Text)
+		if opts.Only != "" {
+			continue
+		}
+		if err := figures.Replace("docs/savings.md", table.Name, table.Text); err != nil {
+			return err
+		}
 	}
-	defer os.RemoveAll(dir)
-	if err := result.Write(dir, nil); err != nil {
-		return recording.Report{}, nil, err
+	if missed := result.Missed(); len(missed) > 0 {
+		return fmt.Errorf("missed:\n  %s", strings.Join(missed, "\n  "))
 	}
-	rewritten, err := input.Load(ctx, []string{dir}, nil)
-	return result.Report, rewritten, err
+	return nil
 }

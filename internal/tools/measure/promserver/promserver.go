@@ -18,9 +18,12 @@ import (
 	"time"
 )
 
-// Fill adds samples to a data folder, in blocks of at most 18 hours, as a server
-// with its default retention has them. The samples are lines of OpenMetrics,
-// such as `up{job="api"} 1 1700000000`, in order of time within each series.
+// BlockSpan is the time that a block covers once a server with the default
+// retention has compacted it.
+const BlockSpan = 18 * time.Hour
+
+// Fill adds samples to a data folder. They are lines of OpenMetrics, such as
+// `up{job="api"} 1 1700000000`, in order of time within each series.
 func Fill(ctx context.Context, data string, write func(io.Writer)) error {
 	file, err := os.CreateTemp("", "samples")
 	if err != nil {
@@ -33,7 +36,8 @@ func Fill(ctx context.Context, data string, write func(io.Writer)) error {
 	if err := cmp.Or(out.Flush(), file.Close()); err != nil {
 		return err
 	}
-	backfill := exec.CommandContext(ctx, "promtool", "tsdb", "create-blocks-from", "--max-block-duration=18h", "openmetrics", file.Name(), data)
+	backfill := exec.CommandContext(ctx, "promtool", "tsdb", "create-blocks-from",
+		"--max-block-duration="+BlockSpan.String(), "openmetrics", file.Name(), data)
 	if log, err := backfill.CombinedOutput(); err != nil {
 		return fmt.Errorf("promtool: %w: %s", err, log)
 	}
