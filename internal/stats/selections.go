@@ -39,7 +39,7 @@ type question struct {
 func questionsAbout(uses []use) ([]question, bool) {
 	byWindow := map[time.Duration][]use{}
 	for _, u := range uses {
-		for _, window := range slices.Compact([]time.Duration{min(u.window, shortWindow), u.window, u.reach}) {
+		for _, window := range u.windows() {
 			byWindow[window] = append(byWindow[window], u)
 		}
 	}
@@ -67,6 +67,17 @@ func questionsAbout(uses []use) ([]question, bool) {
 		all[i].groupings = groupingsOf(q.matchers, byWindow[q.window])
 	}
 	return withInstants(all), complete
+}
+
+// windows returns those that a use reads, and the short one if a rule might
+// record that for it: a panel's range often follows its step.
+func (u use) windows() []time.Duration {
+	all := []time.Duration{u.window, u.reach}
+	if u.window > shortWindow || u.inPanel && u.window > 0 {
+		all = append(all, shortWindow)
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
 }
 
 // withInstants adds a question with no window for each selector that lacks one,
@@ -107,7 +118,7 @@ func widenings(uses []use, window time.Duration) []promql.Selector {
 		common = minus(common, minus(common, u.matchers))
 	}
 	return distinct(uses, func(u use) []promql.Selector {
-		if u.inPanel && window <= u.window {
+		if u.inPanel && window <= max(u.window, shortWindow) {
 			return append(withoutVariables(u.matchers), common)
 		}
 		return []promql.Selector{common}
