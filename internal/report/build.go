@@ -31,7 +31,7 @@ func New(problem *pipeline.Problem, result selection.Result) *Plan {
 	}
 	for id := range memo.QueryID(m.NumQueries()) {
 		q := m.Query(id)
-		query := Query{Name: q.Name, Source: q.Source, Interval: q.Schedule.Interval.Seconds(), Steps: q.Schedule.Steps, Latency: unknown, Cost: unknown}
+		query := Query{Name: q.Name, Source: q.Source, Interval: q.Schedule.Interval.Seconds(), Steps: q.Schedule.Steps, Weight: q.Weight, Latency: unknown, Cost: unknown}
 		if problem.Queries != nil {
 			query.Kind, query.Expr = problem.Queries[id].Kind.String(), problem.Queries[id].Expr
 		}
@@ -78,6 +78,7 @@ func (p *Plan) addRuns(m *memo.Memo, result selection.Result) {
 			Key: m.Key(run.Candidate), Op: c.Op, Label: Label(c), Properties: describeProperties(c), Placement: c.Placement,
 			Inputs: append([]memo.RunID{}, run.Inputs...),
 			Cost:   cost.Total(), Keep: cost.Keep.Seconds(), HeldBytes: cost.HeldBytes,
+			Setup: cost.Setup, Refresh: c.Storage.Refresh.Seconds(), Times: run.Context.Loop.Times,
 			configuration: configuration(c),
 		})
 	}

@@ -72,6 +72,7 @@ type Query struct {
 	Expr     string      `json:"expr,omitempty"`
 	Interval float64     `json:"interval"`
 	Steps    int         `json:"steps,omitempty"`
+	Weight   float64     `json:"weight,omitempty"`
 	Root     *memo.RunID `json:"root"`
 	Latency  Figure      `json:"latency"`
 	Accuracy *Accuracy   `json:"accuracy"`
@@ -115,6 +116,9 @@ type Run struct {
 	Properties Properties   `json:"properties"`
 	Inputs     []memo.RunID `json:"inputs"`
 	Cost       float64      `json:"cost"`
+	Setup      float64      `json:"setup,omitempty"`
+	Refresh    float64      `json:"refresh,omitempty"`
+	Times      float64      `json:"times,omitempty"`
 	Keep       float64      `json:"keep,omitempty"`
 	HeldBytes  float64      `json:"held_bytes,omitempty"`
 

@@ -106,6 +106,8 @@ func (r *Run) Role() string {
 		return "raw data, not kept"
 	case r.Placement.Materialization == memo.Kept && r.Placement.Timing == memo.IngestionTime:
 		return "at ingestion, " + kept
+	case r.Refresh > 0:
+		return kept + ", refreshed every " + human.Duration(r.Refresh)
 	case r.Placement.Materialization == memo.Kept:
 		return kept
 	case r.Placement.Timing == memo.IngestionTime:
@@ -134,6 +136,9 @@ func (q *Query) Facts() string {
 	if q.Interval > 0 {
 		facts = append(facts, "every "+human.Duration(q.Interval))
 	}
+	if q.Weight > 0 {
+		facts = append(facts, "weight "+human.Cost(q.Weight))
+	}
 	takes := "takes " + human.Duration(float64(q.Latency))
 	if q.Steps > 1 {
 		takes += " for each of " + whole(q.Steps) + " points"
@@ -141,7 +146,7 @@ func (q *Query) Facts() string {
 	return join(append(facts, q.Accuracy.String(), takes)...)
 }
 
-// Facts gives a run's role, held bytes and fan-out, where it has them.
+// Facts gives a run's role, held bytes, set-up, loop and fan-out, where it has them.
 func (r *Run) Facts() []string {
 	var facts []string
 	if role := r.Role(); role != "" {
@@ -149,6 +154,12 @@ func (r *Run) Facts() []string {
 	}
 	if r.HeldBytes > 0 {
 		facts = append(facts, "holds "+human.Bytes(r.HeldBytes))
+	}
+	if r.Setup > 0 {
+		facts = append(facts, human.Cost(r.Setup)+" of its cost sets it up")
+	}
+	if r.Times > 1 {
+		facts = append(facts, "runs "+human.Cost(r.Times)+" times in a loop")
 	}
 	if r.fanOut != "" {
 		facts = append(facts, r.fanOut)

@@ -77,6 +77,10 @@ func pageQueries(p *report.Plan) []pageQuery {
 			Costs: "Its part of the plan: " + report.CostLine(cost, q.BaselineCost) + ".",
 			Cost:  &worded{cost, human.Cost(cost)}, Latency: &worded{latency, human.Duration(latency)},
 		}
+		if p.Choices != nil {
+			// An extraction is paid once, and not each second.
+			query.Costs = "Its part of the cost: " + human.Cost(cost) + "."
+		}
 		if q.BaselineCost > 0 {
 			query.Baseline = &worded{q.BaselineCost, human.Cost(q.BaselineCost)}
 			query.Saving = &worded{q.Saving(), human.Percent(q.Saving())}
