@@ -31,13 +31,13 @@ func (m *Model) WriteLP(w io.Writer) error {
 		fmt.Fprintf(out, " %s %v\n", relation, p.RowUpper[r])
 	}
 	fmt.Fprint(out, "Bounds\n")
-	for c, binary := range p.Binary {
+	for c, binary := range p.Integer {
 		if !binary {
 			fmt.Fprintf(out, " %v <= %s <= %v\n", p.Lower[c], m.columnName(c), p.Upper[c])
 		}
 	}
 	fmt.Fprint(out, "Binary\n")
-	for c, binary := range p.Binary {
+	for c, binary := range p.Integer {
 		if binary {
 			fmt.Fprintf(out, " %s\n", m.columnName(c))
 		}
@@ -68,6 +68,8 @@ func (m *Model) rowName(r int) string { return fmt.Sprintf("r%d_%s", r, m.progra
 // writeLegend quotes the caller's text as ASCII, so that it cannot leave its
 // comment, and shortens it.
 func (m *Model) writeLegend(out io.Writer, comment string) {
+	fmt.Fprintf(out, "%s To prove the optimum, set the solver's relative and absolute gaps to 0.\n", comment)
+	fmt.Fprintf(out, "%s If it reports infeasible, confirm that without presolve, which can be wrong about it.\n", comment)
 	g := m.graph
 	for v, n := range g.Nodes {
 		if n.Kind == rungraph.Run {

@@ -2,13 +2,15 @@
 // counts it, and writes it as LP or MPS text. It solves nothing.
 //
 // The objective is the cost per second, unscaled. A solver that reads the text
-// needs its gaps set to 0 to prove the optimum.
+// needs its gaps set to 0 to prove the optimum, and a verdict of "infeasible"
+// should be confirmed with its presolve off.
 package milp
 
 import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 
 	"github.com/planselect/planselect/internal/solve/model"
 	"github.com/planselect/planselect/internal/solve/reduce"
@@ -36,11 +38,11 @@ func Build(ctx context.Context, m *memo.Memo, f Formulation) (*Model, error) {
 	if m == nil {
 		return nil, errors.New("no memo")
 	}
-	off, write := reduce.Off(nil), model.WithFlows
+	off, write := reduce.Off(nil), model.Tuned
 	switch f {
 	case Tuned:
 	case Plain:
-		off, write = reduce.All, model.Plain
+		off, write = reduce.Reductions(), model.Plain
 	default:
 		return nil, fmt.Errorf("no such formulation: %d", f)
 	}
@@ -52,7 +54,7 @@ func Build(ctx context.Context, m *memo.Memo, f Formulation) (*Model, error) {
 		return nil, err
 	}
 	// If the reductions show that there is no plan, the unreduced rows say so too.
-	if reduced := reduce.Graph(ctx, g, off); reduced != nil {
+	if reduced := reduce.Graph(ctx, g, off, slog.New(slog.DiscardHandler)); reduced != nil {
 		g = reduced
 	}
 	if err := ctx.Err(); err != nil {

@@ -40,7 +40,7 @@ func (m *Model) WriteMPS(w io.Writer) error {
 		}
 	}
 	fmt.Fprint(out, "BOUNDS\n")
-	for c, binary := range p.Binary {
+	for c, binary := range p.Integer {
 		switch {
 		case binary:
 			fmt.Fprintf(out, " BV bound %s\n", m.columnName(c))

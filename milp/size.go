@@ -58,7 +58,7 @@ func (m *Model) Size() Size {
 			contexts[n.Context] = true
 		}
 	}
-	for _, binary := range p.Binary {
+	for _, binary := range p.Integer {
 		if binary {
 			size.Binaries++
 		}

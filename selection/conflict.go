@@ -11,7 +11,7 @@ import (
 type Conflict struct {
 	Demands []Demand
 	// Irreducible is set if dropping any one demand leaves a plan for the
-	// rest. It is unset only if a time limit or a missing solver left that open.
+	// rest. It is unset only if a time limit left that open.
 	Irreducible bool
 }
 
@@ -37,8 +37,9 @@ type Demand struct {
 	Query memo.QueryID
 	// Candidate is -1 except for Readers and Required.
 	Candidate memo.CandidateID
-	// Nearest, if positive, is the nearest value that resolves the conflict on
-	// its own: seconds, bytes or an epsilon.
+	// Nearest, if positive, is the nearest value at which the whole memo has a
+	// plan: seconds, bytes or an epsilon. If another conflict rules that out, it
+	// is the nearest that resolves this one.
 	Nearest     float64
 	Description string
 }

@@ -30,14 +30,15 @@ type diagnosis struct {
 
 // explainConflict narrows the demands of an infeasible graph to an irreducible set.
 func explainConflict(ctx context.Context, g *rungraph.Graph, o search.Options) *Conflict {
-	o.Effort, o.Progress, o.Plain = search.AnyPlan, nil, false
+	o = search.Options{HiGHS: o.HiGHS, Effort: search.AnyPlan, Off: o.Off, Workers: o.Workers}
 	d := &diagnosis{g: g, options: o}
 	demands := d.narrow(ctx, nil, demandsOf(g), false)
 	conflict := &Conflict{Irreducible: !d.undecided}
 	within := d.graph(demands)
 	for _, demand := range demands {
-		demand.Nearest = d.nearest(ctx, within, demand)
-		demand.Description = describe(g.Memo, demand, len(demands) == 1)
+		var scope scope
+		demand.Nearest, scope = d.nearest(ctx, within, demand)
+		demand.Description = describe(g.Memo, demand, scope.words(len(demands) == 1))
 		conflict.Demands = append(conflict.Demands, demand)
 	}
 	return conflict

@@ -2,60 +2,104 @@ package selection
 
 import (
 	"context"
-	"fmt"
 	"math"
 	"slices"
 	"strconv"
 	"time"
 
 	"github.com/planselect/planselect/internal/solve/rungraph"
+	"github.com/planselect/planselect/internal/solve/search"
 	"github.com/planselect/planselect/memo"
 )
 
-// nearest returns the least value of one demand at which an infeasible graph
-// has a plan, or 0 if there is none or the demand has no value.
-func (d *diagnosis) nearest(ctx context.Context, g *rungraph.Graph, demand Demand) float64 {
+// scope says which queries a nearest value holds for.
+type scope uint8
+
+const (
+	conflictOnly scope = iota
+	// wholeMemo is for a value that the queries outside the conflict have raised.
+	wholeMemo
+)
+
+func (s scope) words(alone bool) string {
+	switch {
+	case s == wholeMemo:
+		return " for all queries"
+	case alone:
+		return ""
+	}
+	return " with the other demands"
+}
+
+// nearest returns the least value of one demand at which the whole memo has a
+// plan. If there is none, it returns the least at which the conflict's own graph
+// has, or else 0.
+func (d *diagnosis) nearest(ctx context.Context, conflict *rungraph.Graph, demand Demand) (float64, scope) {
+	own := d.least(ctx, conflict, demand, 0)
+	if own == 0 {
+		return 0, conflictOnly
+	}
+	if whole := d.least(ctx, d.g, demand, own); whole > own {
+		return whole, wholeMemo
+	}
+	return own, conflictOnly
+}
+
+// least returns the least value of a demand at which an infeasible graph has a
+// plan, or 0 if there is none or the demand has no value. If the answer is known
+// to be at least some positive value, that is tried first.
+func (d *diagnosis) least(ctx context.Context, g *rungraph.Graph, demand Demand, atLeast float64) float64 {
 	i := slices.IndexFunc(g.Roots, func(r rungraph.Root) bool { return r.Query == demand.Query })
-	withRoot := func(edit func(*rungraph.Root)) *rungraph.Graph {
+	planWith := func(edit func(*rungraph.Root)) rungraph.Choice {
 		roots := slices.Clone(g.Roots)
 		edit(&roots[i])
-		return g.WithRoots(roots, g.MaxHeld)
+		c, _ := d.try(ctx, g.WithRoots(roots, g.MaxHeld))
+		return c
 	}
 	switch demand.Kind {
 	case MaxLatency:
-		nanoseconds := least(float64(g.Roots[i].MaxLatency), float64(memo.MaxDuration), func(limit float64) (float64, bool) {
-			c, _ := d.try(ctx, withRoot(func(r *rungraph.Root) { r.MaxLatency = time.Duration(limit) }))
+		const perSecond = float64(time.Second)
+		tryLatency := func(limit float64) (float64, bool) {
+			c := planWith(func(r *rungraph.Root) { r.MaxLatency = time.Duration(limit) })
 			if c == nil {
 				return 0, false
 			}
 			return float64(rungraph.NewChecker(g).Root(&g.Roots[i], c).Latency), true
-		})
-		return nanoseconds / float64(time.Second)
-	case HeldBytes:
-		return least(g.MaxHeld, math.Inf(1), func(limit float64) (float64, bool) {
-			c, _ := d.try(ctx, g.WithRoots(g.Roots, limit))
-			if c == nil {
-				return 0, false
-			}
-			return g.Held(c), true
-		})
+		}
+		// The graph states a bound of zero as one of 1ns, on a root that takes 1ns.
+		own, guess := float64(g.Nodes[g.Roots[i].Node].Latency), 0.0
+		if atLeast > 0 {
+			guess = math.Round(atLeast*perSecond) + own
+		}
+		return max(bisect(float64(g.Roots[i].MaxLatency), guess, float64(memo.MaxDuration), tryLatency)-own, 0) / perSecond
 	case Accuracy:
-		return least(g.Roots[i].Accuracy.Epsilon, maxEpsilon, func(epsilon float64) (float64, bool) {
+		return bisect(g.Roots[i].Accuracy.Epsilon, atLeast, maxEpsilon, func(epsilon float64) (float64, bool) {
 			epsilon = shortened(epsilon)
-			c, _ := d.try(ctx, withRoot(func(r *rungraph.Root) { r.Accuracy.Epsilon = epsilon }))
-			return epsilon, c != nil
+			return epsilon, planWith(func(r *rungraph.Root) { r.Accuracy.Epsilon = epsilon }) != nil
 		})
-	default:
-		return 0
+	case HeldBytes:
+		o := d.options
+		o.Effort = search.Prove
+		if smallest, err := search.Solve(ctx, g.PricedByBytes(), o); err == nil && smallest.Found() {
+			return smallest.Cost
+		}
 	}
+	return 0
 }
 
 const maxEpsilon = 1e15
 
-// least searches between a limit that fails and one that may work. try returns
-// what a plan within a limit really takes, which is often the answer already.
-func least(fails, most float64, try func(limit float64) (float64, bool)) float64 {
+// bisect searches between a limit that fails and one that may work, starting
+// with a guess if that is positive. try returns what a plan within a limit really
+// takes, which is often the answer already.
+func bisect(fails, guess, most float64, try func(limit float64) (float64, bool)) float64 {
 	const precision = 1e-7
+	if guess > 0 {
+		if _, ok := try(guess); ok {
+			return guess
+		}
+		fails = guess
+	}
 	works, ok := try(most)
 	if !ok {
 		return 0
@@ -80,54 +124,4 @@ func least(fails, most float64, try func(limit float64) (float64, bool)) float64
 func shortened(v float64) float64 {
 	short, _ := strconv.ParseFloat(strconv.FormatFloat(v, 'g', 3, 64), 64)
 	return short
-}
-
-// roundedUp keeps three significant digits, and so still works as a bound.
-func roundedUp(d time.Duration) time.Duration {
-	unit := time.Duration(1)
-	for d/unit >= 1000 {
-		unit *= 10
-	}
-	return (d + unit - 1).Truncate(unit)
-}
-
-func describe(m *memo.Memo, d Demand, alone bool) string {
-	withOthers := " with the other demands"
-	if alone {
-		withOthers = ""
-	}
-	var candidate string
-	if d.Candidate >= 0 {
-		c := m.Candidate(d.Candidate)
-		candidate = fmt.Sprintf("%q of group %q", c.Op, m.Group(c.Group).Name)
-	}
-	switch d.Kind {
-	case Readers:
-		return "the constraint on the readers of " + candidate
-	case HeldBytes:
-		if d.Nearest > 0 {
-			return fmt.Sprintf("the smallest plan%s holds %.0f bytes, over max_held_bytes %.0f", withOthers, math.Ceil(d.Nearest), m.MaxHeldBytes())
-		}
-		return fmt.Sprintf("max_held_bytes is %.0f", m.MaxHeldBytes())
-	}
-	q := m.Query(d.Query)
-	var text string
-	switch {
-	case d.Kind == Required:
-		text = "must use " + candidate
-	case d.Kind == MaxLatency && d.Nearest > 0:
-		fastest := roundedUp(time.Duration(math.Round(d.Nearest * float64(time.Second))))
-		text = fmt.Sprintf("the fastest plan%s takes %v, over max_latency %v", withOthers, fastest, q.MaxLatency)
-	case d.Kind == MaxLatency:
-		text = fmt.Sprintf("max_latency is %v", q.MaxLatency)
-	case d.Kind == Accuracy && d.Nearest > 0:
-		text = fmt.Sprintf("the most accurate plan%s needs epsilon %v, over the target %v", withOthers, d.Nearest, q.Accuracy.Epsilon)
-	case d.Kind == Accuracy:
-		text = fmt.Sprintf("no plan%s is within epsilon %v at delta %v", withOthers, q.Accuracy.Epsilon, q.Accuracy.Delta)
-	case q.Accuracy.Metric == memo.Exact:
-		text = "must be answered, with no error"
-	default:
-		text = fmt.Sprintf("must be answered, with %v error at most", q.Accuracy.Metric)
-	}
-	return fmt.Sprintf("query %q: %s", q.Name, text)
 }

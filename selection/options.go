@@ -3,6 +3,7 @@ package selection
 import (
 	"errors"
 	"fmt"
+	"log/slog"
 	"time"
 
 	"github.com/planselect/planselect/memo"
@@ -14,25 +15,32 @@ import (
 type Options struct {
 	Model  milp.Formulation
 	Solver Solver
-	// Workers is the number of parts solved at once. It defaults to GOMAXPROCS
-	// and does not change the plan.
+	// Workers is the number of cores to use. It defaults to GOMAXPROCS and does
+	// not change the plan.
 	Workers int
 	// TimeLimit, if set, ends the search with the best plan and bound so far.
 	TimeLimit time.Duration
+	// Gap, from 0 up to 1, ends the search once no plan can be cheaper by more
+	// than this part of the cost. The status is then Feasible, unless the plan
+	// happens to be proved.
+	Gap float64
 	// Require lists candidates that the plan must use.
 	Require []Use
 	// Progress, if set, is called as the search advances, one call at a time
 	// and never after Select returns.
 	Progress func(Progress)
+	// Logger, if set, is told what each reduction removed, and the cost, bound
+	// and time after each stage. Small parts are left out above the level Debug.
+	Logger *slog.Logger
 }
 
-// Solver says what solves the parts that bounds alone do not settle.
+// Solver says which solvers may be used.
 type Solver uint8
 
 const (
 	// Auto uses HiGHS if it is installed, and is Builtin otherwise.
 	Auto Solver = iota
-	// Builtin stops at the best plan and bound that it finds without HiGHS.
+	// Builtin never loads HiGHS.
 	Builtin
 	// Greedy stops at the first plan, with no search. It is a baseline.
 	Greedy
@@ -63,6 +71,8 @@ func (o *Options) check(m *memo.Memo) error {
 		return fmt.Errorf("no such solver: %d", o.Solver)
 	case o.Workers < 0:
 		return fmt.Errorf("the number of workers is %d, which is negative", o.Workers)
+	case !(o.Gap >= 0 && o.Gap < 1):
+		return fmt.Errorf("the gap is %v, but must be at least 0 and less than 1", o.Gap)
 	case o.TimeLimit < 0:
 		return fmt.Errorf("the time limit is %v, which is negative", o.TimeLimit)
 	}

@@ -118,40 +118,22 @@ func features(s sample, r Result) []string {
 	return slices.Compact(names)
 }
 
-func TestTheBuiltinSolverBracketsTheOptimum(t *testing.T) {
+func TestTheBuiltinSolverProvesTheOptimumOrThatThereIsNone(t *testing.T) {
 	t.Parallel()
-	missed := 0
-	eachSample(t, 1, func(s sample) {
-		r, err := Select(t.Context(), s.m, Options{Solver: Builtin})
-		switch r.Status {
-		case Infeasible:
-			require.True(t, math.IsInf(s.optimum, 1), "seed %d", s.seed)
-			return
-		case Unknown:
-			require.ErrorIs(t, err, ErrNoPlanFound, "seed %d", s.seed)
-			if !math.IsInf(s.optimum, 1) {
-				missed++
-			}
-		default:
-			require.NoError(t, err, "seed %d", s.seed)
-			require.GreaterOrEqual(t, r.Cost*(1+tolerance), s.optimum, "seed %d", s.seed)
-		}
-		require.LessOrEqual(t, r.Bound, s.optimum*(1+tolerance), "seed %d", s.seed)
-	})
-	require.LessOrEqual(t, missed, 20, "memos with a plan that the built-in solver did not find")
+	eachSample(t, 1, func(s sample) { s.requireProved(t, Options{Solver: Builtin}, nil) })
 }
 
-func TestEveryReductionKeepsTheOptimum(t *testing.T) {
-	highsenv.Library(t)
+func TestEveryReductionAndMethodKeepsTheOptimum(t *testing.T) {
 	t.Parallel()
 	eachSample(t, 4, func(s sample) {
 		if math.IsInf(s.optimum, 1) {
 			return
 		}
-		s.requireProved(t, Options{}, reduce.All)
-		for i := range reduce.All {
-			s.requireProved(t, Options{}, reduce.All[i:i+1])
-			s.requireProved(t, Options{}, slices.Delete(slices.Clone(reduce.All), i, i+1))
+		all := slices.Concat(reduce.Reductions(), reduce.Methods())
+		s.requireProved(t, Options{Solver: Builtin}, all)
+		for i := range all {
+			s.requireProved(t, Options{Solver: Builtin}, all[i:i+1])
+			s.requireProved(t, Options{Solver: Builtin}, slices.Delete(slices.Clone(all), i, i+1))
 		}
 	})
 }
@@ -163,6 +145,7 @@ func TestARequiredCandidateGivesTheCheapestPlanThatUsesIt(t *testing.T) {
 		use := Use{Query: memo.QueryID(int(s.seed) % s.m.NumQueries()), Candidate: memo.CandidateID(int(s.seed/3) % s.m.NumCandidates())}
 		s.optimum, _ = memotest.Cheapest(s.m, enumerationLimit, func(p memo.Plan) bool { return uses(p, p.Roots[use.Query], use.Candidate) })
 		s.requireProved(t, Options{Require: []Use{use}}, nil)
+		s.requireProved(t, Options{Require: []Use{use}, Solver: Builtin}, nil)
 		s.requireProved(t, Options{Require: []Use{use}, Model: milp.Plain}, nil)
 	})
 }

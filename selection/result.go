@@ -10,6 +10,8 @@ import (
 // Result is what [Select] found and proved.
 type Result struct {
 	Status Status
+	// Stopped says why the search ended.
+	Stopped StopReason
 	// Plan is valid if Status is Optimal or Feasible.
 	Plan memo.Plan
 	// Cost is the plan's cost per second by [costs.PlanCost], and Breakdown
@@ -30,7 +32,7 @@ type Result struct {
 type Status uint8
 
 const (
-	// Unknown means that no plan was found, and none was ruled out.
+	// Unknown means that the search was stopped before it had a plan.
 	Unknown Status = iota
 	// Optimal means that cost and bound agree to a relative 1e-9.
 	Optimal

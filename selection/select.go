@@ -1,9 +1,9 @@
 // Package selection picks the cheapest joint plan for the queries of a memo,
 // and proves it optimal.
 //
-// [Select] uses the HiGHS library where it is installed. Without it, the
-// built-in solver gives a valid plan and a true bound, and a proof where the
-// two meet.
+// The built-in solver is complete: given time, it proves the optimum or that
+// there is no plan. [Select] also uses the HiGHS library where it is installed,
+// which is quicker on e-graphs and under constraints on accuracy and readers.
 package selection
 
 import (
@@ -15,6 +15,7 @@ import (
 
 	"github.com/planselect/planselect/costs"
 	"github.com/planselect/planselect/internal/solve/highs"
+	"github.com/planselect/planselect/internal/solve/progress"
 	"github.com/planselect/planselect/internal/solve/reduce"
 	"github.com/planselect/planselect/internal/solve/rungraph"
 	"github.com/planselect/planselect/internal/solve/search"
@@ -68,7 +69,7 @@ func selectWithout(ctx context.Context, m *memo.Memo, o Options, off reduce.Off)
 		j.Workers = runtime.GOMAXPROCS(0)
 	}
 	if o.Model == milp.Plain {
-		j.off = reduce.All
+		j.off = reduce.Reductions()
 	}
 	if o.Solver == Auto {
 		j.library, j.missing = highs.Load()
@@ -81,15 +82,17 @@ func selectWithout(ctx context.Context, m *memo.Memo, o Options, off reduce.Off)
 	var conflict *Conflict
 	switch {
 	case errors.As(err, &conflict):
-		return Result{Status: Infeasible, Conflict: conflict}, err
+		return Result{Status: Infeasible, Stopped: Proved, Conflict: conflict}, err
 	case errors.Is(err, ErrNoPlanFound):
-		return Result{Bound: a.bound, Notes: j.notes(ctx)}, err
+		result := Result{Bound: a.bound}
+		j.explainStop(ctx, &result)
+		return result, err
 	case err != nil:
 		return Result{}, err
 	}
 	result, err := gate(m, a)
-	if result.Status == Feasible {
-		result.Notes = j.notes(ctx)
+	if err == nil {
+		j.explainStop(ctx, &result)
 	}
 	return result, err
 }
@@ -112,12 +115,12 @@ func (j *job) search(ctx context.Context) (answer, error) {
 	if err != nil {
 		return answer{}, err
 	}
-	o := search.Options{HiGHS: j.library, Plain: j.Model == milp.Plain, Off: j.off, Workers: j.Workers}
+	o := search.Options{HiGHS: j.library, Plain: j.Model == milp.Plain, Gap: j.Gap, Off: j.off, Workers: j.Workers, Logger: j.Logger}
 	if j.Solver == Greedy {
 		o.Effort = search.Greedy
 	}
 	if j.Progress != nil {
-		o.Progress = func(p search.Progress) { j.Progress(Progress(p)) }
+		o.Progress = func(p progress.State) { j.Progress(Progress(p)) }
 	}
 	outcome, err := search.Solve(ctx, g, o)
 	switch {
@@ -144,7 +147,7 @@ func gate(m *memo.Memo, a answer) (Result, error) {
 	if !agree(priced.Total, a.objective) {
 		return Result{}, fmt.Errorf("internal error: the model prices the plan at %v and PlanCost at %v", a.objective, priced.Total)
 	}
-	r := Result{Status: Feasible, Plan: a.plan, Cost: priced.Total, Breakdown: priced, Objective: a.objective, Bound: a.bound}
+	r := Result{Status: Feasible, Plan: m.Label(a.plan), Cost: priced.Total, Breakdown: priced, Objective: a.objective, Bound: a.bound}
 	switch {
 	case agree(r.Cost, r.Bound):
 		r.Status, r.Bound = Optimal, min(r.Bound, r.Cost)
@@ -155,23 +158,3 @@ func gate(m *memo.Memo, a answer) (Result, error) {
 }
 
 func agree(a, b float64) bool { return math.Abs(a-b) <= tolerance*min(a, b) }
-
-func (j *job) notes(ctx context.Context) []string {
-	var notes []string
-	switch {
-	case errors.Is(ctx.Err(), context.DeadlineExceeded):
-		notes = append(notes, "the time limit ended the search")
-	case ctx.Err() != nil:
-		notes = append(notes, "the search was cancelled")
-	case j.Solver == Greedy:
-		notes = append(notes, "the search was asked to stop at its first plan")
-	case j.Solver == Builtin:
-		notes = append(notes, "a proof needs HiGHS, and the search was asked not to use it")
-	case j.missing == nil:
-		notes = append(notes, "HiGHS could not close the gap within its tolerances")
-	}
-	if j.missing != nil {
-		notes = append(notes, j.missing.Error())
-	}
-	return notes
-}

@@ -64,7 +64,7 @@ func TestLargerMemosHaveOneOptimumHoweverTheyAreSolved(t *testing.T) {
 				require.NoError(t, err)
 				s := sample{seed, m, plain.Cost}
 				s.requireProved(t, Options{}, nil)
-				s.requireProved(t, Options{}, reduce.All)
+				s.requireProved(t, Options{}, reduce.Reductions())
 			}
 		})
 	}
@@ -148,11 +148,11 @@ func TestWithoutHiGHSThereIsAPlanAndAdvice(t *testing.T) {
 		return
 	}
 	m := unprovable(t)
-	r, err := Select(t.Context(), m, Options{})
+	r, err := Select(t.Context(), m, Options{TimeLimit: 50 * time.Millisecond})
 	require.NoError(t, err)
 	require.Equal(t, Feasible, r.Status)
-	require.Len(t, r.Notes, 1)
-	require.Contains(t, r.Notes[0], highs.InstallCommand)
+	require.Len(t, r.Notes, 2)
+	require.Contains(t, r.Notes[1], highs.InstallCommand)
 	requireValid(t, m, r)
 
 	r, err = Select(t.Context(), locations(t, 1, 30, 10, 3, 5), Options{})

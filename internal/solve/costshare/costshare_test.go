@@ -1,44 +1,41 @@
 package costshare
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
 	"github.com/planselect/planselect/internal/solve/highs"
+	"github.com/planselect/planselect/internal/solve/lp"
 	"github.com/planselect/planselect/internal/solve/model"
 	"github.com/planselect/planselect/internal/solve/rungraph"
+	"github.com/planselect/planselect/internal/solve/workers"
 	"github.com/planselect/planselect/internal/testutil/memotest"
 	"github.com/planselect/planselect/internal/testutil/testenv/highsenv"
 	"github.com/planselect/planselect/memo"
 )
 
-func TestEveryPlanCostsTheBoundPlusItsResiduals(t *testing.T) {
-	checked := 0
-	for seed := range uint64(1500) {
-		m, err := memotest.Random(seed)
-		require.NoError(t, err)
-		g, err := rungraph.Build(t.Context(), m, rungraph.Options{})
-		if err != nil {
-			continue
-		}
-		s := New(t.Context(), g)
-		if !math.IsInf(s.Bound(), 1) {
-			s.Refine(t.Context(), int(seed%4)*10)
-		}
-		bound, residual := s.Bound(), s.Residuals()
-		r, checker := rand.New(rand.NewPCG(seed, 0)), rungraph.NewChecker(g)
-		for range 30 {
-			if c := randomChoice(r, g); checker.Valid(c) {
-				checked++
-				require.LessOrEqual(t, bound+weigh(g, c, residual), g.Cost(c)*(1+1e-12), "seed %d", seed)
-			}
-		}
-	}
-	require.Greater(t, checked, 5000)
+func graphOf(t *testing.T, m *memo.Memo, err error) *rungraph.Graph {
+	t.Helper()
+	require.NoError(t, err)
+	g, err := rungraph.Build(t.Context(), m, rungraph.Options{})
+	require.NoError(t, err)
+	return g
+}
+
+func relax(t *testing.T, g *rungraph.Graph, passes int) (*Unfolding, *Relaxation) {
+	t.Helper()
+	u, err := Unfold(t.Context(), g)
+	require.NoError(t, err)
+	r := u.Relax(t.Context(), nil, 0)
+	r.Refine(t.Context(), passes)
+	return u, r
 }
 
 func randomChoice(r *rand.Rand, g *rungraph.Graph) rungraph.Choice {
@@ -49,77 +46,176 @@ func randomChoice(r *rand.Rand, g *rungraph.Graph) rungraph.Choice {
 	return c
 }
 
-func weigh(g *rungraph.Graph, c rungraph.Choice, w rungraph.Weights) (total float64) {
-	nodes, _ := g.Selected(c)
-	for _, v := range nodes {
-		total += w.Node[v]
-		for _, e := range c[g.Nodes[v].First:g.Nodes[v].End] {
-			total += w.Edge[e]
+// A search would hide a bound that is too high whenever its plan is the best already.
+func TestNoValidPlanIsUnderTheBoundOrRuledOutAtItsOwnCost(t *testing.T) {
+	checked, ruledOut := 0, 0
+	for seed := range uint64(2000) {
+		m, err := memotest.Random(seed)
+		if seed%2 == 1 {
+			m, err = memotest.Knot(seed, 3)
+		}
+		require.NoError(t, err)
+		g, err := rungraph.Build(t.Context(), m, rungraph.Options{OrNodes: seed%3 == 0})
+		if err != nil {
+			continue
+		}
+		random, checker := rand.New(rand.NewPCG(seed, 0)), rungraph.NewChecker(g)
+		var plans []rungraph.Choice
+		for range 30 {
+			if c := randomChoice(random, g); checker.Valid(c) {
+				plans = append(plans, c)
+			}
+		}
+		if _, err := Unfold(t.Context(), g); errors.Is(err, ErrNoTree) {
+			require.Empty(t, plans, "seed %d", seed)
+			continue
+		}
+		u, r := relax(t, g, int(seed%5)*7)
+		for _, c := range plans {
+			most := g.Cost(c) * (1 + 1e-11)
+			fixing := r.FixByReducedCost(most)
+			require.LessOrEqual(t, fixing.Bound, most, "seed %d", seed)
+			dropped := u.RuledOut(fixing)
+			for _, e := range g.EdgesTaken(c) {
+				require.False(t, dropped[e], "seed %d", seed)
+			}
+			rest := r.Restrict(fixing, nil)
+			require.NotNil(t, rest, "seed %d", seed)
+			rest.Refine(t.Context(), 5)
+			require.LessOrEqual(t, rest.Bound(), most, "seed %d", seed)
+			if checked++; slices.Contains(dropped, true) {
+				ruledOut++
+			}
 		}
 	}
-	return total
+	require.Greater(t, checked, 5000)
+	require.Greater(t, ruledOut, 1000)
 }
 
 func locations(t *testing.T, seed uint64) *rungraph.Graph {
 	t.Helper()
 	m, err := memotest.Locations(seed, 60, 20, 5, 0.5)
-	require.NoError(t, err)
-	g, err := rungraph.Build(t.Context(), m, rungraph.Options{})
-	require.NoError(t, err)
-	return g
+	return graphOf(t, m, err)
 }
 
-func TestSpreadingNeverLowersTheBound(t *testing.T) {
-	s := New(t.Context(), locations(t, 1))
-	first := s.Bound()
+func TestSpreadingBeforeThereAreFlowsNeverLowersTheBound(t *testing.T) {
+	u, err := Unfold(t.Context(), locations(t, 1))
+	require.NoError(t, err)
+	r := newRelaxation(u.Problem, nil)
+	r.splitSlackEqually()
+	first := r.Bound()
 	for range 30 {
-		before := s.Bound()
-		s.spread()
-		require.GreaterOrEqual(t, s.Bound(), before*(1-1e-14))
+		before := r.Bound()
+		r.spread()
+		require.GreaterOrEqual(t, r.Bound(), before*(1-1e-14))
 	}
-	require.Greater(t, s.Bound(), first)
+	require.Greater(t, r.Bound(), first)
 }
 
-// optimum solves a model, or its relaxation if integer is nil.
-func optimum(t *testing.T, m *model.Model, integer []bool) highs.Solution {
+func optimum(t *testing.T, problem *lp.Problem) highs.Solution {
 	t.Helper()
-	solution, err := highsenv.Library(t).Solve(t.Context(), &highs.Problem{
-		Cost: m.Cost, Lower: m.Lower, Upper: m.Upper, Integer: integer,
-		RowLower: m.RowLower, RowUpper: m.RowUpper, RowStart: m.RowStart, Index: m.Index, Value: m.Value,
-	}, highs.Options{})
+	solution, err := highsenv.Library(t).Solve(t.Context(), problem, highs.Options{})
 	require.NoError(t, err)
 	require.Equal(t, highs.Optimal, solution.Status)
 	return solution
 }
 
-// A search would hide a bound that is too high whenever its plan is the best already.
 func TestNeitherSharesNorFlowsCutOffThePlainOptimum(t *testing.T) {
 	for seed := range uint64(100) {
 		m, err := memotest.Tangle(seed)
-		require.NoError(t, err)
-		g, err := rungraph.Build(t.Context(), m, rungraph.Options{})
-		require.NoError(t, err)
+		g := graphOf(t, m, err)
 		plain := model.Plain(g)
-		best := plain.Decode(optimum(t, plain, plain.Binary).Values)
-		most := g.Cost(best) * (1 + 1e-9)
-
-		s := New(t.Context(), g)
-		s.Refine(t.Context(), 100)
-		require.LessOrEqual(t, s.Bound()+weigh(g, best, s.Residuals()), most, "seed %d", seed)
-		require.LessOrEqual(t, optimum(t, model.WithFlows(g), nil).Objective, most, "seed %d", seed)
+		most := g.Cost(plain.Decode(optimum(t, &plain.Problem).Values)) * (1 + 1e-9)
+		_, r := relax(t, g, 100)
+		require.LessOrEqual(t, r.Bound(), most, "seed %d", seed)
+		require.LessOrEqual(t, optimum(t, model.Tuned(g).Relaxed()).Objective, most, "seed %d", seed)
 	}
 }
 
+// histories has queries that each read one of some kept results, over a keep of their own.
+func histories(t *testing.T, seed uint64, queries int, budget float64) *rungraph.Graph {
+	t.Helper()
+	r := rand.New(rand.NewPCG(seed, 0))
+	var b memo.Builder
+	const sources = 4
+	for i := range sources {
+		b.Add(memo.Candidate{
+			Group: b.Group(memo.Group{Key: fmt.Sprint("source ", i)}), Op: "keep", Cost: 3 * r.Float64(),
+			Placement: memo.Placement{Materialization: memo.Kept}, Storage: memo.Storage{BytesPerSecond: 1, Price: 0.01 * r.Float64()},
+		})
+	}
+	for q := range queries {
+		result := b.Group(memo.Group{Key: fmt.Sprint("result ", q)})
+		b.Add(memo.Candidate{Group: result, Op: "compute", Cost: 2})
+		for source := range memo.GroupID(sources) {
+			keep := time.Duration(1+r.IntN(10*queries)) * time.Second
+			b.Add(memo.Candidate{Group: result, Op: "read", Cost: r.Float64(), Inputs: []memo.Input{{Group: source, Keep: keep}}})
+		}
+		b.AddQuery(memo.Query{Root: result})
+	}
+	if budget > 0 {
+		b.LimitHeldBytes(budget)
+	}
+	m, err := b.Freeze()
+	return graphOf(t, m, err)
+}
+
 func TestTheBoundReachesTheLinearRelaxation(t *testing.T) {
-	for seed := range uint64(10) {
-		g := locations(t, seed)
-		lp := optimum(t, model.WithFlows(g), nil)
-		s := New(t.Context(), g)
-		s.Refine(t.Context(), 1000)
-		_, relaxed := s.Usage()
-		require.LessOrEqual(t, s.Bound(), lp.Objective*(1+1e-9), "seed %d", seed)
-		require.GreaterOrEqual(t, relaxed, lp.Objective*(1-1e-9), "seed %d", seed)
-		require.InEpsilon(t, lp.Objective, s.Bound(), 1e-3, "seed %d", seed)
+	for seed := range uint64(8) {
+		for name, g := range map[string]*rungraph.Graph{
+			"views": locations(t, seed), "keeps": histories(t, seed, 30, 0), "a budget": histories(t, seed, 30, 300),
+		} {
+			value := optimum(t, model.Tuned(g).Relaxed()).Objective
+			_, r := relax(t, g, 1000)
+			require.LessOrEqual(t, r.Bound(), value*(1+1e-9), "%s, seed %d", name, seed)
+			require.InEpsilon(t, value, r.Bound(), 1e-3, "%s, seed %d", name, seed)
+		}
+	}
+}
+
+func TestThousandsOfKeepsUnfoldToALinearSize(t *testing.T) {
+	const queries = 3000
+	u, err := Unfold(t.Context(), histories(t, 1, queries, 0))
+	require.NoError(t, err)
+	require.True(t, u.Whole())
+	require.Less(t, u.Size(), 20*queries)
+}
+
+func TestTheSharesDoNotDependOnTheWorkers(t *testing.T) {
+	u, err := Unfold(t.Context(), histories(t, 1, 6000, 40_000))
+	require.NoError(t, err)
+	alone, together := u.Relax(t.Context(), nil, 0), u.Relax(t.Context(), workers.New(4), 0)
+	require.Greater(t, alone.blocks(), 1)
+	alone.Refine(t.Context(), 10)
+	together.Refine(t.Context(), 10)
+	require.Equal(t, alone.share, together.share)
+	require.Equal(t, alone.TakeWork(), together.TakeWork())
+}
+
+// Mixing the slow and the fast way half and half would meet the bound at a cost of 5.5.
+func TestALatencyBoundHoldsForEachTree(t *testing.T) {
+	var b memo.Builder
+	result := b.Group(memo.Group{Key: "result"})
+	b.Add(memo.Candidate{Group: result, Op: "add", Inputs: []memo.Input{{Group: b.Group(memo.Group{Key: "a"})}, {Group: b.Group(memo.Group{Key: "b"})}}})
+	for operand := result + 1; operand <= result+2; operand++ {
+		b.Add(memo.Candidate{Group: operand, Op: "slow", Cost: 1, Latency: 10})
+		b.Add(memo.Candidate{Group: operand, Op: "fast", Cost: 10, Latency: 1})
+	}
+	b.AddQuery(memo.Query{Root: result, MaxLatency: 15})
+	m, err := b.Freeze()
+	_, r := relax(t, graphOf(t, m, err), 0)
+	require.InDelta(t, 11, r.Bound(), 1e-12)
+}
+
+func TestTooManyLabelsMergeIntoALowerBound(t *testing.T) {
+	var labels []label
+	for i := range 10 * maxLabels {
+		labels = append(labels, label{price: float64(i), latency: float64(10*maxLabels - i)})
+	}
+	merged := efficient(slices.Clone(labels))
+	require.Len(t, merged, maxLabels)
+	for _, l := range labels {
+		require.True(t, slices.ContainsFunc(merged, func(m label) bool { return m.price <= l.price && m.latency <= l.latency }))
 	}
 }
 
@@ -136,12 +232,28 @@ func TestUnfoldingStopsShortOfAnExponentialGraph(t *testing.T) {
 	}
 	b.AddQuery(memo.Query{Root: below})
 	m, err := b.Freeze()
-	require.NoError(t, err)
-	g, err := rungraph.Build(t.Context(), m, rungraph.Options{})
-	require.NoError(t, err)
+	u, r := relax(t, graphOf(t, m, err), 10)
+	require.False(t, u.Whole())
+	require.Less(t, u.Size(), 2*freeCrossings)
+	require.InEpsilon(t, depth+1, r.Bound(), 1e-9)
+}
 
-	s := New(t.Context(), g)
-	require.True(t, s.cut)
-	require.Less(t, len(s.item), 2*freeArcs)
-	require.InEpsilon(t, depth+1, s.Bound(), 1e-9)
+func TestADraftCostsNoMoreThanItsSolution(t *testing.T) {
+	for seed := range uint64(40) {
+		g := histories(t, seed, 12, float64(20*(seed%8)))
+		u, r := relax(t, g, 20)
+		// Restrictions fold items away, and the draft must find them again.
+		for r != nil && r.Problem().Items() > 0 {
+			uses := r.Uses(nil)
+			r = r.Restrict(nil, []Ruling{{uses[int(seed)%len(uses)].Item, Bought + Decision(len(uses)%2)}})
+			if r == nil {
+				break
+			}
+			if s := r.RoundGreedily(); !math.IsInf(s.Cost, 1) {
+				plan := u.Draft(s).Choice
+				require.True(t, rungraph.NewChecker(g).Valid(plan), "seed %d", seed)
+				require.LessOrEqual(t, g.Cost(plan), s.Cost*(1+1e-12), "seed %d", seed)
+			}
+		}
+	}
 }

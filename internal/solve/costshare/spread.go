@@ -1,108 +1,197 @@
 package costshare
 
 import (
-	"math"
+	"cmp"
+	"context"
 	"slices"
-
-	"github.com/planselect/planselect/internal/solve/rungraph"
 )
 
-// spread takes from each root the shares that it can spare, and hands them out
-// again in proportion to the shares that are left.
-func (s *Sharing) spread() {
-	kept := s.release(s.share)
-	for a, it := range s.item {
-		if kept[it] > 0 {
-			s.share[a] = s.share[a] / kept[it] * s.cost[it]
+// firstSpreads is how often the first shares are spread.
+const firstSpreads = 4
+
+// splitCosts finds first shares: it splits each cost equally, and spreads the
+// shares a few times.
+func (r *Relaxation) splitCosts(ctx context.Context, bytePrice float64) {
+	spreadTimes := func(n int) {
+		for ; n > 0 && ctx.Err() == nil; n-- {
+			r.spread()
+		}
+	}
+	r.splitSlackEqually()
+	if r.p.budgeted() {
+		if bytePrice == 0 {
+			spreadTimes(firstSpreads / 2)
+			bytePrice = r.guessBytePrice()
+		}
+		r.bytePrice = bytePrice
+		r.splitSlackEqually()
+	}
+	spreadTimes(firstSpreads)
+}
+
+// splitSlackEqually gives each item's slack to the stakes at or above it.
+func (r *Relaxation) splitSlackEqually() {
+	p, each := r.p, r.slacks(r.share)
+	for _, chain := range p.chains {
+		holders, sum := 0.0, 0.0
+		for _, it := range p.items[chain.first:chain.end] {
+			holders += float64(it.holders)
+		}
+		for i := chain.first; i < chain.end && holders > 0; i++ {
+			sum += each[i] / holders
+			holders -= float64(p.items[i].holders)
+			each[i] = sum
+		}
+	}
+	for s, i := range p.stakes {
+		if r.share[s] += each[i]; !r.stakes[s].active {
+			r.activate(int32(s))
 		}
 	}
 }
 
-// release lowers shares without lowering what any root pays, and returns the
-// total that is left on each item.
+// guessBytePrice supposes that the budget is worth a part of what a solution
+// would cost without it. A pass can double or halve the guess.
+func (r *Relaxation) guessBytePrice() float64 {
+	const budgetWorth = 0.5
+	cost := r.Bound()
+	if cost == 0 || cost == infinity {
+		cost = slices.MaxFunc(r.p.options, func(a, b option) int { return cmp.Compare(a.cost, b.cost) }).cost
+	}
+	return min(max(budgetWorth*cost/max(r.p.budget, 1), minBytePrice), maxBytePrice)
+}
+
+// spread sets the share of each stake that has no flow to what its root needs
+// there, and then scales the shares of each item to its price. It is a step of
+// dual adjustment, in the spirit of Erlenkotter's (1978) for facility location.
 //
-// If a root pays v, and its cheapest tree through an arc costs t, the arc keeps
-// v/t of its share. Every tree through the arc costs t or more, so none falls
-// below v.
-func (s *Sharing) release(share []float64) []float64 {
-	kept := make([]float64, len(s.cost))
-	for root := range s.g.Roots {
-		pays := s.measure(root, share)
-		s.measureOutside(root, share)
-		for i := s.start[root]; i < s.start[root+1]; i++ {
-			st := s.steps[i]
-			around := s.outside[i] + s.value[st.sibling]
-			for a := st.first; a < st.end; a++ {
-				it := s.item[a]
-				if t := around + share[a] + s.value[s.next[a]]; t > pays && s.holderStart[it+1]-s.holderStart[it] > 1 {
-					share[a] *= pays / t
-				}
-				kept[it] += share[a]
-			}
-		}
-	}
-	return kept
-}
-
-// measureOutside sets outside for a root that has just been measured.
-func (s *Sharing) measureOutside(root int, price []float64) {
-	outside, first, end := s.outside, s.start[root], s.start[root+1]
-	for i := first + 1; i < end; i++ {
-		outside[i] = math.Inf(1)
-	}
-	for changed := true; changed; changed = changed && s.g.Cyclic {
-		changed = false
-		lower := func(step int32, to float64) {
-			if to < outside[step] {
-				outside[step], changed = to, true
-			}
-		}
+// A pass moves shares only where there is flow, and a root finds one new tree in
+// a pass. With hundreds of options it would learn of too low a share one at a
+// time, while other shares lay idle. Spreading corrects them all at once.
+// Before there are flows, it never lowers the bound.
+func (r *Relaxation) spread() {
+	p := r.p
+	var entered [maxBlocks][]int32
+	r.inNumberedBlocks(len(p.roots), func(w *scratch, block, first, end int) {
 		for i := first; i < end; i++ {
-			st := s.steps[i]
-			around := outside[i] + s.value[st.sibling]
-			for a := st.first; a < st.end; a++ {
-				lower(s.next[a], around+price[a])
-			}
-			if best := s.best[i]; st.sibling != 0 && !math.IsInf(s.value[i], 1) {
-				lower(st.sibling, outside[i]+price[best]+s.value[s.next[best]])
-			}
+			entered[block] = r.askForNeeds(w, i, entered[block])
 		}
-	}
+	})
+	r.activateAll(&entered)
+	r.inBlocks(len(p.chains), func(w *scratch, first, end int) {
+		for c := first; c < end; c++ {
+			r.scaleShares(w, c)
+		}
+	})
+	r.work.Add(int64(2 * p.Size()))
+	r.spreadAt = r.passWork
 }
 
-// releases is how often Residuals releases shares. An item's slack counts for
-// all roots at once, so it rules out more than a share that one root has to spare.
-const releases = 2
-
-// Residuals returns weights such that every plan costs at least [Sharing.Bound]
-// plus the weights of its nodes and edges.
-func (s *Sharing) Residuals() rungraph.Weights {
-	share := slices.Clone(s.share)
-	for range releases {
-		s.release(share)
+// askForNeeds sets the shares of a root's stakes with no flow to those at which
+// no tree through them is cheaper than its mix. It lists those that become active.
+func (r *Relaxation) askForNeeds(w *scratch, index int, entered []int32) []int32 {
+	p, root, m := r.p, &r.p.roots[index], &r.mixes[index]
+	w.setPrices(root, r.share)
+	target := 0.0
+	for _, t := range m.trees {
+		target += t.weight * priceOf(t.cost, t.stakes, w.value)
 	}
-	// If a plan holds an item, each arc of it is either on its root's tree,
-	// which then makes a detour, or has a share that the bound leaves out. And
-	// at least one is on a tree.
-	residual, leastExtra := slices.Clone(s.cost), slices.Repeat([]float64{math.Inf(1)}, len(s.cost))
-	for root := range s.g.Roots {
-		s.measure(root, share)
-		for i := s.start[root]; i < s.start[root+1]; i++ {
-			st := s.steps[i]
-			for a := st.first; a < st.end; a++ {
-				it, detour := s.item[a], math.Inf(1)
-				if !math.IsInf(s.value[i], 1) {
-					detour = share[a] + s.value[s.next[a]] + s.value[st.sibling] - s.value[i]
-				}
-				residual[it] -= max(share[a]-detour, 0)
-				leastExtra[it] = min(leastExtra[it], max(detour-share[a], 0))
+	if len(m.trees) == 0 && root.limit < infinity {
+		target = w.pays(p, root, infinity)
+	}
+	least := w.measure(p, root)
+	if len(m.trees) == 0 {
+		target = max(target, least)
+	}
+	w.measureRegrets(p, root, infinity, target, nil)
+	for t, regret := range w.regret[:root.stakes.len()] {
+		s, through := root.stakes.first+int32(t), least+regret
+		switch k := &r.stakes[s]; {
+		case k.flow > 0:
+		case through >= target:
+			r.share[s] *= needed(target, through, p.floors[s])
+		case root.limit == infinity: // or else the cheaper tree may be too slow
+			r.share[s] += target - through
+			if !k.active {
+				r.setPenalty(s)
+				k.active, entered = true, append(entered, s)
 			}
 		}
 	}
-	for it := range residual {
-		if residual[it] = max(residual[it], 0); !s.cut && len(s.holdersOf(item(it))) > 0 {
-			residual[it] += leastExtra[it]
+	return entered
+}
+
+// needed returns the part of its share that a stake must keep, so that its root
+// still pays v. The trees through the stake have a price of at least t, of which
+// at least f is not shares. If every stake of such a tree keeps
+//
+//	max(0, v − f) / (t − f)
+//
+// then the tree does not fall below v.
+func needed(v, t, f float64) float64 {
+	switch {
+	case f >= v || t == infinity:
+		return 0
+	case t > v:
+		return (v - f) / (t - f)
+	}
+	return 1
+}
+
+// scaleShares makes the shares of a chain's items add up to their prices. A
+// level's shares may draw on what the levels below it leave.
+func (r *Relaxation) scaleShares(w *scratch, c int) {
+	p, chain := r.p, r.p.chains[c]
+	w.totals, w.factors = resized(w.totals, chain.len()), resized(w.factors, chain.len())
+	totals, factors := w.totals, w.factors
+	clear(totals)
+	for _, s := range r.activeOf(c) {
+		totals[p.stakes[s]-chain.first] += r.share[s]
+	}
+	// Going up, a level takes what it asks for, as far as there is any.
+	available := 0.0
+	for i, total := range totals {
+		available += p.priceOf(chain.first+int32(i), r.bytePrice)
+		if factors[i] = 1; total > available {
+			factors[i], totals[i] = available/total, available
+		}
+		available -= totals[i]
+	}
+	// Going down, a level's slack is what neither it nor those above it take.
+	w.slack = resized(w.slack, chain.len())
+	drawn, above := 0.0, 0.0
+	for i := len(totals) - 1; i >= 0; i-- {
+		left := p.priceOf(chain.first+int32(i), r.bytePrice) - totals[i] - drawn
+		above += totals[i]
+		if drawn, w.slack[i] = positive(-left), 0; left > 0 && above > rounding*left {
+			w.slack[i] = left / above
 		}
 	}
-	return s.byKind(residual)
+	growth := 1.0
+	for i := range factors {
+		growth += w.slack[i]
+		factors[i] *= growth
+	}
+	for _, s := range r.activeOf(c) {
+		r.setShare(s, r.share[s]*factors[p.stakes[s]-chain.first])
+	}
+	r.dropInactive(c)
+	raise(&r.chains[c].stale)
+}
+
+// slacks returns the part of each item's price that no share accounts for. In a
+// chain it is the part that neither the item's shares nor those above need.
+func (r *Relaxation) slacks(share []float64) []float64 {
+	slack := make([]float64, len(r.p.items))
+	for s, i := range r.p.stakes {
+		slack[i] += share[s]
+	}
+	for _, chain := range r.p.chains {
+		drawn := 0.0
+		for i := chain.end - 1; i >= chain.first; i-- {
+			left := r.p.priceOf(i, r.bytePrice) - slack[i] - drawn
+			slack[i], drawn = positive(left), positive(-left)
+		}
+	}
+	return slack
 }

@@ -2,179 +2,290 @@ package costshare
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/planselect/planselect/internal/solve/rungraph"
 )
 
-// An item is something that a plan pays for once: an edge, or a leaf. Each edge
-// of a first slot carries its owner's cost too, since a plan takes only one of
-// them. Leaves are numbered after the edges.
-type item int32
-
-// A step is one root's copy of a slot. Step 0 is the end of every path.
-type step struct {
-	// first and end delimit the step's arcs.
-	first, end int32
-	// sibling is the step of the owner's next slot, or 0.
-	sibling int32
+// Unfolding is the problem of a graph, and the way back to that graph.
+type Unfolding struct {
+	*Problem
+	g *rungraph.Graph
+	itemMap
+	// omitted marks the edges at which flows were cut off, if any were.
+	omitted []bool
 }
 
-// unfolding holds a copy of the graph for each flow of each root. No plan passes
-// an arc twice, so a root's cheapest plan is its cheapest tree.
-type unfolding struct {
-	// steps lists readers before producers, except within a cycle. Root i has
-	// those from start[i], which is its own, up to start[i+1].
-	steps []step
-	start []int32
-	// next and item are by arc.
-	next []int32
-	item []item
-	// cut is set if some flow was left out.
-	cut bool
-}
+// ErrNoTree says that some root has no tree, and so that the graph has no plan.
+var ErrNoTree = errors.New("a root has no tree")
 
-// arcsOf returns the range of a root's arcs.
-func (u *unfolding) arcsOf(root int) (first, end int32) {
-	return u.steps[u.start[root]].first, u.steps[u.start[root+1]-1].end
-}
-
-// Flows branch off until there are this many arcs for each edge, or in all. The
-// slots that are left out count as free, which makes the bound weaker.
+// Copies can be far larger than the graph: nested forks double them, and every
+// root may reach everything. So flows may cross only so many edges.
 const (
-	arcsPerEdge = 30
-	freeArcs    = 100_000
-	maxArcs     = 10_000_000
+	crossingsPerEdge = 30
+	freeCrossings    = 100_000
+	maxCrossings     = 24_000_000
+	// maxLayers is how often a cycle is unrolled.
+	maxLayers = 16
 )
 
-type unfolder struct {
-	unfolding
-	g       *rungraph.Graph
-	heights []int32
-	// stepOf gives the steps of the nodes of the current flow, and is 0 elsewhere.
-	stepOf []int32
-	nodes  []rungraph.NodeID
-}
-
-// source is a slot at which a flow starts, and the step of the slot before it.
-type source struct {
-	slot  rungraph.SlotID
-	after int32
-}
-
-func unfold(ctx context.Context, g *rungraph.Graph) unfolding {
-	u := unfolder{g: g, heights: g.ForkHeights(), stepOf: make([]int32, len(g.Nodes))}
-	u.steps = []step{{}}
-	allowance := min(freeArcs+arcsPerEdge*len(g.Edges), maxArcs)
+// Unfold returns the problem of g, ErrNoTree, or the error of ctx.
+func Unfold(ctx context.Context, g *rungraph.Graph) (*Unfolding, error) {
+	p := &Problem{budget: g.MaxHeld * (1 + rungraph.BudgetRounding)}
+	u := unfolder{itemMap: mapItems(g, p), writer: writer{p: p, recordsEdges: true}, ofHighest: map[rungraph.NodeID]expression{}}
+	u.tracer = tracer{g: g, lowest: u.itemMap.lowest, position: make([]int32, len(g.Nodes)), copies: make([]int32, len(g.Nodes))}
+	if slices.ContainsFunc(g.Nodes, func(n rungraph.Node) bool { return n.Fork }) {
+		u.heights, u.ofBranch = g.ForkHeights(), make([]expression, len(g.Slots))
+	}
+	u.ofNodeCopy, u.stakeIn = make([]expression, len(g.Nodes)), make([]stampedStake, len(p.items))
+	u.timed = slices.ContainsFunc(g.Roots, func(r rungraph.Root) bool { return r.MaxLatency > 0 })
 	for i := range g.Roots {
-		r := &g.Roots[i]
-		u.start = append(u.start, int32(len(u.steps)))
-		u.nodes = append(u.nodes[:0], r.Node)
-		flows := u.follow(r, nil)
-		for len(flows) > 0 && len(u.next) < allowance && ctx.Err() == nil {
-			flows = append(flows[1:], u.follow(r, flows[0])...)
+		if err := ctx.Err(); err != nil {
+			return nil, err
 		}
-		u.cut = u.cut || len(flows) > 0
+		// A root may take several times its even part of what is left.
+		const leeway = 4
+		left := max(maxCrossings-u.crossed, 0)
+		u.most = u.crossed + min(left, leeway*left/(len(g.Roots)-i))
+		if !u.addRoot(&g.Roots[i]) {
+			return nil, ErrNoTree
+		}
 	}
-	u.start = append(u.start, int32(len(u.steps)))
-	return u.unfolding
+	p.index()
+	return &Unfolding{Problem: p, g: g, itemMap: u.itemMap, omitted: u.omitted}, nil
 }
 
-func isLeaf(n *rungraph.Node) bool { return n.First == n.End }
+// Whole reports whether every flow was followed to its end.
+func (u *Unfolding) Whole() bool { return u.omitted == nil }
 
-// follow copies one flow and returns those that branch off it.
-func (u *unfolder) follow(r *rungraph.Root, sources []source) [][]source {
-	g := u.g
-	for _, s := range sources {
-		u.enter(r, s.slot)
-	}
-	for i := 0; i < len(u.nodes); i++ {
-		n := &g.Nodes[u.nodes[i]]
-		for s := n.First; s < n.FlowEnd(); s++ {
-			u.enter(r, s)
-		}
-	}
-	slices.Sort(u.nodes)
-	next := int32(len(u.steps) + len(sources))
-	for _, v := range u.nodes {
-		u.stepOf[v], next = next, next+int32(max(g.Nodes[v].FlowEnd()-g.Nodes[v].First, 1))
-	}
+// An expression is what a root pays for a node or slot: a sum of a cost and of
+// terms. The zero value is free.
+type expression struct {
+	cost, latency float64
+	// terms is a range of the unfolder's.
+	terms span
+}
 
-	var branches [][]source
-	index := map[[2]int32]int{}
-	branch := func(s rungraph.SlotID) {
-		v := g.Slots[s].Owner
-		if n := &g.Nodes[v]; s+1 == n.End || !n.Branches() {
-			u.cut = u.cut || s+1 < n.End
-			return
-		}
-		key := [2]int32{u.heights[v], int32(s - g.Nodes[v].First)}
-		if _, ok := index[key]; !ok {
-			index[key], branches = len(branches), append(branches, nil)
-		}
-		branches[index[key]] = append(branches[index[key]], source{s + 1, int32(len(u.steps) - 1)})
+var impossible = expression{cost: infinity}
+
+type unfolder struct {
+	itemMap
+	tracer
+	writer
+	current *rungraph.Root
+	// most is the count of crossed edges at which the current root must stop.
+	most int
+	// ofNodeCopy is by node, for the current flow. ofBranch is by slot.
+	ofNodeCopy, ofBranch []expression
+	// ofHighest is, by a chain's lowest level, that of its highest level so far.
+	ofHighest  map[rungraph.NodeID]expression
+	terms, sum []term
+	// stakeIn is by item. A stake is the current flow's if it has its stamp.
+	stakeIn []stampedStake
+	stamp   int32
+	walker  walker
+}
+
+type stampedStake struct {
+	stake term
+	stamp int32
+}
+
+// addRoot reports whether the root has a tree.
+func (u *unfolder) addRoot(r *rungraph.Root) bool {
+	limit := infinity
+	if r.MaxLatency > 0 {
+		limit = float64(r.MaxLatency) * (1 + latencyRounding)
 	}
-	for _, s := range sources {
-		u.steps[s.after].sibling = int32(len(u.steps))
-		u.copySlot(r, s.slot)
-		branch(s.slot)
+	u.current, u.terms = r, u.terms[:0]
+	u.beginRoot(limit)
+	flows := u.trace(r, u.most, freeCrossings+crossingsPerEdge*len(u.g.Edges))
+	var whole expression
+	for i := len(flows) - 1; i >= 0; i-- {
+		whole = u.writeFlow(flows, i)
 	}
-	for _, v := range u.nodes {
-		n := &g.Nodes[v]
-		if isLeaf(n) {
-			u.steps = append(u.steps, step{first: int32(len(u.next)), end: int32(len(u.next) + 1)})
-			u.next, u.item = append(u.next, 0), append(u.item, item(len(g.Edges))+item(v))
+	for _, seen := range u.visits {
+		u.copies[seen.node] = 0
+	}
+	if whole.cost == infinity {
+		return false
+	}
+	u.choiceOf(whole)
+	written := u.endRoot()
+	return limit == infinity || u.walker.dropTooSlow(u.p, written)
+}
+
+// writeFlow writes a flow whose branches are written. It returns the
+// expression of the root's node, which only the first flow has.
+func (u *unfolder) writeFlow(flows []flow, index int) expression {
+	f := &flows[index]
+	u.stamp++
+	u.setBranches(flows, f, func(branch *flow, i int) expression { return branch.results[i] })
+	for nodes := f.nodes; len(nodes) > 0; {
+		cycle, n := u.g.Nodes[nodes[0].node].Cycle, 1
+		for cycle != 0 && n < len(nodes) && u.g.Nodes[nodes[n].node].Cycle == cycle {
+			n++
+		}
+		if cycle == 0 {
+			u.writeNode(nodes[0])
+		} else {
+			u.unroll(nodes[:n])
+		}
+		nodes = nodes[n:]
+	}
+	for _, s := range f.sources {
+		f.results = append(f.results, u.slotExpression(u.g.Slots[s]))
+	}
+	whole := u.ofNodeCopy[u.current.Node]
+	u.setBranches(flows, f, func(*flow, int) expression { return expression{} })
+	for _, seen := range f.nodes {
+		u.ofNodeCopy[seen.node] = expression{}
+		if lowest := u.itemMap.lowest[seen.node]; lowest != rungraph.None {
+			delete(u.ofHighest, lowest)
+		}
+	}
+	return whole
+}
+
+func (u *unfolder) setBranches(flows []flow, f *flow, value func(branch *flow, source int) expression) {
+	for _, b := range f.branches {
+		for i, s := range flows[b].sources {
+			u.ofBranch[s] = value(&flows[b], i)
+		}
+	}
+}
+
+// unroll writes the nodes of a cycle once for each step that a path can take in
+// it, as the Bellman-Ford algorithm would visit them. If that is too often, the
+// deepest copies read the cycle for free.
+func (u *unfolder) unroll(nodes []visit) {
+	edges := 0
+	for _, seen := range nodes {
+		edges += len(u.g.EdgesOf(seen.node))
+	}
+	layers := min(len(nodes), maxLayers, max(2, (u.most-u.crossed)/edges))
+	u.crossed += layers * edges
+	for _, seen := range nodes {
+		if layers == len(nodes) {
+			u.ofNodeCopy[seen.node] = impossible
 			continue
 		}
-		u.copySlot(r, n.First)
-		for s := n.First + 1; s < n.FlowEnd(); s++ {
-			u.steps[len(u.steps)-1].sibling = int32(len(u.steps))
-			u.copySlot(r, s)
+		for _, s := range u.g.SlotsOf(seen.node) {
+			u.omit(s)
 		}
-		branch(n.FlowEnd() - 1)
 	}
-	for _, v := range u.nodes {
-		u.stepOf[v] = 0
-	}
-	u.nodes = u.nodes[:0]
-	return branches
-}
-
-// enter adds the producers of a slot to the current flow.
-func (u *unfolder) enter(r *rungraph.Root, s rungraph.SlotID) {
-	for _, e := range u.g.Edges[u.g.Slots[s].First:u.g.Slots[s].End] {
-		n := &u.g.Nodes[e.To]
-		if u.stepOf[e.To] == 0 && (n.Cost > 0 || !isLeaf(n)) && !u.g.Forbids(r, e.To) {
-			u.stepOf[e.To], u.nodes = -1, append(u.nodes, e.To)
+	for range layers {
+		for _, seen := range nodes {
+			u.writeNode(seen)
 		}
 	}
 }
 
-func (u *unfolder) copySlot(r *rungraph.Root, s rungraph.SlotID) {
-	first := int32(len(u.next))
-	for e := u.g.Slots[s].First; e < u.g.Slots[s].End; e++ {
-		if to := u.g.Edges[e].To; u.stepOf[to] != 0 || !u.g.Forbids(r, to) {
-			u.next, u.item = append(u.next, u.stepOf[to]), append(u.item, item(e))
+// writeNode sets a node's expression, from those of its producers.
+func (u *unfolder) writeNode(seen visit) {
+	v, n := seen.node, &u.g.Nodes[seen.node]
+	lowest := u.itemMap.lowest[v]
+	e, base := expression{latency: float64(n.Latency) / float64(u.copies[v])}, len(u.sum)
+	if i := u.ofNode[v]; i == none {
+		e.cost = n.Cost
+	} else if u.staked[v] && seen.entries > 0 {
+		u.addStakeIn(i)
+	}
+	if lowest != rungraph.None && lowest != v {
+		u.add(&e, u.ofHighest[lowest])
+	} else {
+		for s := n.First; s < n.End; s++ {
+			if slot := u.g.Slots[s]; slot.Branch == 0 {
+				u.add(&e, u.slotExpression(slot))
+			} else {
+				u.add(&e, u.ofBranch[s])
+			}
 		}
 	}
-	u.steps = append(u.steps, step{first: first, end: int32(len(u.next))})
+	e = u.seal(e, base)
+	// Readers copy a short sum. A longer one is worth adding up only once.
+	const shortForOne, shortForSeveral = 8, 2
+	if length := e.terms.len(); e.cost < infinity && (length > shortForOne || length > shortForSeveral && seen.entries > 1) {
+		e = u.choiceOf(e)
+	}
+	u.ofNodeCopy[v] = e
+	if lowest != rungraph.None {
+		u.ofHighest[lowest] = e
+	}
 }
 
-// itemCosts returns what a plan pays for each item.
-func itemCosts(g *rungraph.Graph) []float64 {
-	costs := make([]float64, len(g.Edges)+len(g.Nodes))
-	for e := range g.Edges {
-		costs[e] = g.Edges[e].Cost
+// slotExpression writes a choice, unless the slot has only one edge.
+func (u *unfolder) slotExpression(s rungraph.Slot) expression {
+	if s.End-s.First == 1 {
+		base := len(u.sum)
+		return u.seal(u.edgeSum(s, s.First), base)
 	}
-	for v := range g.Nodes {
-		n := &g.Nodes[v]
-		if isLeaf(n) {
-			costs[len(g.Edges)+v] = n.Cost
-			continue
+	for e := s.First; e < s.End; e++ {
+		base := len(u.sum)
+		sum := u.edgeSum(s, e)
+		if i := u.ofEdge[e]; i != none && sum.cost < infinity {
+			u.addStakeIn(i)
 		}
-		for e := g.Slots[n.First].First; e < g.Slots[n.First].End; e++ {
-			costs[e] += n.Cost
+		if sum.cost < infinity {
+			u.addOption(sum.cost, sum.latency, e, u.sum[base:])
 		}
+		u.sum = u.sum[:base]
 	}
-	return costs
+	if len(u.pending) == 0 {
+		return impossible
+	}
+	return u.only(u.endChoice())
+}
+
+// edgeSum adds the terms of an edge's producer to the sum, and returns the rest.
+func (u *unfolder) edgeSum(s rungraph.Slot, id rungraph.EdgeID) expression {
+	edge := &u.g.Edges[id]
+	if u.g.Forbids(u.current, edge.To) {
+		return impossible
+	}
+	e := expression{latency: float64(edge.Latency) / float64(u.copies[s.Owner])}
+	if u.ofEdge[id] == none {
+		e.cost = edge.Cost
+	}
+	u.add(&e, u.ofNodeCopy[edge.To])
+	return e
+}
+
+// add adds an expression to one whose terms are at the end of the sum.
+func (u *unfolder) add(to *expression, e expression) {
+	to.cost += e.cost
+	to.latency += e.latency
+	u.sum = append(u.sum, u.terms[e.terms.first:e.terms.end]...)
+}
+
+// addStakeIn adds the current flow's stake in an item to the sum, unless the item is free.
+func (u *unfolder) addStakeIn(i int32) {
+	if it := &u.p.items[i]; it.cost == 0 && it.held == 0 && u.p.chains[it.chain].first == i {
+		return
+	}
+	if u.stakeIn[i].stamp != u.stamp {
+		u.stakeIn[i] = stampedStake{u.addStake(i), u.stamp}
+	}
+	u.sum = append(u.sum, u.stakeIn[i].stake)
+}
+
+// seal moves the sum from base on into an expression.
+func (u *unfolder) seal(e expression, base int) expression {
+	e.terms.first = int32(len(u.terms))
+	u.terms = append(u.terms, u.sum[base:]...)
+	e.terms.end = int32(len(u.terms))
+	u.sum = u.sum[:base]
+	return e
+}
+
+// choiceOf writes a choice with one option.
+func (u *unfolder) choiceOf(e expression) expression {
+	u.addOption(e.cost, e.latency, rungraph.None, u.terms[e.terms.first:e.terms.end])
+	return u.only(u.endChoice())
+}
+
+func (u *unfolder) only(t term) expression {
+	u.terms = append(u.terms, t)
+	return expression{terms: span{int32(len(u.terms) - 1), int32(len(u.terms))}}
 }

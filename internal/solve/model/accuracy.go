@@ -6,8 +6,8 @@ import (
 	"github.com/planselect/planselect/internal/solve/rungraph"
 )
 
-// share holds s[q,n] for the counts n that a query can choose, in rising order.
-type share struct {
+// split holds s[q,n] for the counts n that a query can choose, in rising order.
+type split struct {
 	root    *rungraph.Root
 	counts  []int
 	columns []Column
@@ -22,17 +22,17 @@ type counts struct {
 }
 
 func newCounts(m *Model, traits []rungraph.Trait) *counts {
-	// No valid plan counts past the most shares that any run fits.
+	// No valid plan counts past the largest capacity.
 	limit, walker := 0, rungraph.NewWalker(m.g)
 	for i := range m.g.Roots {
 		r := &m.g.Roots[i]
 		for _, v := range walker.Reach(r.Node, func(v rungraph.NodeID) bool { return traits[v]&rungraph.Inexact != 0 }) {
 			if m.g.Nodes[v].Approximate {
-				limit = max(limit, m.g.Parts(r, v))
+				limit = max(limit, m.g.Capacity(r, v))
 			}
 		}
 	}
-	most := m.g.MostShares(traits)
+	most := m.g.MostApproximations(traits)
 	for v := range most {
 		most[v] = min(most[v], limit)
 	}
@@ -46,8 +46,8 @@ func (c *counts) addAccuracyRows(d *dependence) {
 	var usable []rungraph.NodeID
 	var choices []int
 	for _, v := range d.nodes {
-		if g.Nodes[v].Approximate && g.Parts(d.root, v) > 0 {
-			usable, choices = append(usable, v), append(choices, min(g.Parts(d.root, v), most))
+		if g.Nodes[v].Approximate && g.Capacity(d.root, v) > 0 {
+			usable, choices = append(usable, v), append(choices, min(g.Capacity(d.root, v), most))
 		}
 	}
 	if len(usable) == 0 {
@@ -57,18 +57,18 @@ func (c *counts) addAccuracyRows(d *dependence) {
 	c.addBlockingRows(d)
 
 	slices.Sort(choices)
-	s := share{root: d.root, counts: slices.Compact(choices), columns: []Column{One}}
+	s := split{root: d.root, counts: slices.Compact(choices), columns: []Column{One}}
 	if len(s.counts) > 1 {
 		// Σ_n s[q,n] = 1
 		s.columns = nil
 		for range s.counts {
-			s.columns = append(s.columns, m.addBinary(familyShare))
+			s.columns = append(s.columns, m.addBinary(familySplit))
 		}
 		m.add(1, s.columns...)
 		m.equals("accuracy", 1)
-		m.shares = append(m.shares, s)
+		m.splits = append(m.splits, s)
 	}
-	atMostShares := func() {
+	atMostApproximations := func() {
 		for i, n := range s.counts {
 			m.add(-float64(n), s.columns[i])
 		}
@@ -76,14 +76,14 @@ func (c *counts) addAccuracyRows(d *dependence) {
 	}
 	// N_q ≤ Σ_n n·s[q,n]. Counting each run once is weaker, but has no big M.
 	c.addTotal(d.root.Node)
-	atMostShares()
+	atMostApproximations()
 	for _, v := range usable {
 		m.add(1, d.node[v])
 	}
-	atMostShares()
-	// d[q,c] ≤ Σ_{n ≤ parts(q,c)} s[q,n]
+	atMostApproximations()
+	// d[q,c] ≤ Σ_{n ≤ capacity(q,c)} s[q,n]
 	for _, v := range usable {
-		if fits, _ := slices.BinarySearch(s.counts, g.Parts(d.root, v)+1); fits < len(s.counts) {
+		if fits, _ := slices.BinarySearch(s.counts, g.Capacity(d.root, v)+1); fits < len(s.counts) {
 			m.add(1, d.node[v])
 			m.add(-1, s.columns[:fits]...)
 			m.atMost("accuracy", 0)

@@ -51,6 +51,27 @@ func (m *Model) addChoices() {
 	}
 }
 
+// makeRunsBinary has a solver branch on the few runs that are shared or hold
+// bytes, and not on the many edges. Once those runs are whole, the cheapest edge
+// of each slot is too. So an edge stays binary only where a requirement or a cycle
+// can make a mix of edges cheaper than any one.
+func (m *Model) makeRunsBinary(solitary []bool, traits []rungraph.Trait) {
+	g := m.g
+	clear(m.Integer)
+	for v := range rungraph.NodeID(len(g.Nodes)) {
+		n := &g.Nodes[v]
+		if !solitary[v] || n.Held > 0 && g.Budgeted() {
+			m.Integer[m.X[v]] = true
+		}
+		for _, s := range g.SlotsOf(v) {
+			for e := s.First; e < s.End && s.End-s.First > 1; e++ {
+				m.Integer[m.Y[e]] = traits[v] != 0 || n.Cycle != 0
+			}
+		}
+	}
+	m.Integer[One] = false
+}
+
 // (A) Σ_u y[u,c,i] = x[c], and for a query (C) Σ_v z[q,v] = 1.
 func (m *Model) addProducerRows() {
 	for _, s := range m.g.Slots {

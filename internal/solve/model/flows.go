@@ -71,7 +71,7 @@ func (m *Model) addFlows(into [][]rungraph.EdgeID, solitary []bool) (implied []b
 // follow writes one flow and returns those that branch off it.
 func (b *flowBuilder) follow(r *rungraph.Root, f *flow) []*flow {
 	g := b.m.g
-	type branch struct{ height, input int32 }
+	type branch struct{ height, number int32 }
 	var branches []*flow
 	var cyclic []passage
 	index := map[branch]*flow{}
@@ -85,18 +85,20 @@ func (b *flowBuilder) follow(r *rungraph.Root, f *flow) []*flow {
 			// More may yet arrive, so the amount is a column that is defined last.
 			c := b.m.addColumn(familyFlow, 1)
 			cyclic = append(cyclic, passage{v, c})
-			for s := n.First; s < n.FlowEnd(); s++ {
-				b.spread(r, source{slot: s, amount: []Column{c}})
+			for s := n.First; s < n.End; s++ {
+				if g.Slots[s].Branch == 0 {
+					b.spread(r, source{slot: s, amount: []Column{c}})
+				}
 			}
 			continue
 		}
 		amount, whole := b.enter(v)
 		for s := n.First; s < n.End; s++ {
-			if s < n.FlowEnd() {
+			if g.Slots[s].Branch == 0 {
 				b.spread(r, source{s, amount, whole})
 				continue
 			}
-			key := branch{b.heights[v], int32(s - n.First)}
+			key := branch{b.heights[v], g.Slots[s].Branch}
 			if index[key] == nil {
 				index[key] = &flow{}
 				branches = append(branches, index[key])

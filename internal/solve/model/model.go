@@ -6,6 +6,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/planselect/planselect/internal/solve/lp"
 	"github.com/planselect/planselect/internal/solve/rungraph"
 )
 
@@ -29,29 +30,22 @@ const (
 	familyKeep  Family = "k"
 	familyDep   Family = "d"
 	familyCount Family = "n"
-	familyShare Family = "s"
+	familySplit Family = "s"
 	familyFlow  Family = "f"
 )
 
-// Model minimizes Cost·v subject to RowLower ≤ Av ≤ RowUpper and the bounds.
-// Each row is an equation or has an upper bound only.
+// Model is a program whose integer columns are binary, and whose rows are
+// equations or have an upper bound only.
 type Model struct {
-	Cost, Lower, Upper []float64
-	Binary             []bool
-	ColumnFamily       []Family
-
-	RowLower, RowUpper []float64
-	RowFamily          []Family
-	// Row i has the entries from RowStart[i] up to RowStart[i+1].
-	RowStart, Index []int32
-	Value           []float64
+	lp.Problem
+	ColumnFamily, RowFamily []Family
 
 	// X and Y give the column of each node and edge. Variables that must be
 	// equal have one column.
 	X, Y []Column
 
 	g      *rungraph.Graph
-	shares []share
+	splits []split
 	// entry is, by column, its last position in Index.
 	entry    []int32
 	constant float64
@@ -60,11 +54,12 @@ type Model struct {
 // Plain returns rows A to H, the per-query rows and the budget.
 func Plain(g *rungraph.Graph) *Model { return build(g, false) }
 
-// WithFlows returns the plain model, tightened by a flow for each root.
-func WithFlows(g *rungraph.Graph) *Model { return build(g, true) }
+// Tuned returns the plain model, tightened by a flow for each root, and with
+// the shared runs as its binaries.
+func Tuned(g *rungraph.Graph) *Model { return build(g, true) }
 
 func build(g *rungraph.Graph, tuned bool) *Model {
-	m := &Model{g: g, RowStart: []int32{0}}
+	m := &Model{g: g, Problem: lp.Problem{Integer: []bool{}, RowStart: []int32{0}}}
 	m.addColumn(familyOne, 1)
 	m.Lower[One] = 1
 	m.addChoices()
@@ -73,6 +68,7 @@ func build(g *rungraph.Graph, tuned bool) *Model {
 	if tuned {
 		solitary = g.Solitary()
 		implied = m.addFlows(into, solitary)
+		m.makeRunsBinary(solitary, traits)
 	}
 	m.addProducerRows()
 	m.addReaderRows(into, solitary, implied)
@@ -99,14 +95,14 @@ func edgesInto(g *rungraph.Graph) [][]rungraph.EdgeID {
 }
 
 func (m *Model) addColumn(family Family, upper float64) Column {
-	m.Cost, m.Lower, m.Upper = append(m.Cost, 0), append(m.Lower, 0), append(m.Upper, upper)
-	m.Binary, m.ColumnFamily, m.entry = append(m.Binary, false), append(m.ColumnFamily, family), append(m.entry, -1)
-	return Column(len(m.Cost) - 1)
+	m.ColumnFamily = append(m.ColumnFamily, family)
+	m.entry = append(m.entry, -1)
+	return Column(m.AddColumn(0, 0, upper))
 }
 
 func (m *Model) addBinary(family Family) Column {
 	c := m.addColumn(family, 1)
-	m.Binary[c] = true
+	m.Integer[c] = true
 	return c
 }
 
@@ -120,7 +116,7 @@ func (m *Model) add(coefficient float64, columns ...Column) {
 			m.Value[at] += coefficient
 		default:
 			m.entry[c] = int32(len(m.Index))
-			m.Index, m.Value = append(m.Index, int32(c)), append(m.Value, coefficient)
+			m.AddTerm(int32(c), coefficient)
 		}
 	}
 }
@@ -149,11 +145,11 @@ func (m *Model) endRow(family Family, lower, upper float64) {
 		return
 	}
 	if end == start { // no plan exists; file formats need a term to say so
-		m.Index, m.Value = append(m.Index, int32(One)), append(m.Value, 1)
+		m.AddTerm(int32(One), 1)
 		lower, upper = 0, 0
 	}
-	m.RowLower, m.RowUpper = append(m.RowLower, lower), append(m.RowUpper, upper)
-	m.RowFamily, m.RowStart = append(m.RowFamily, family), append(m.RowStart, int32(len(m.Index)))
+	m.EndRow(lower, upper)
+	m.RowFamily = append(m.RowFamily, family)
 }
 
 // Decode rounds a solution: each slot takes its edge of the largest value.
@@ -183,8 +179,8 @@ func (m *Model) Encode(c rungraph.Choice) []float64 {
 		}
 	}
 	checker := rungraph.NewChecker(m.g)
-	for _, s := range m.shares {
-		i, _ := slices.BinarySearch(s.counts, checker.Root(s.root, c).Shares)
+	for _, s := range m.splits {
+		i, _ := slices.BinarySearch(s.counts, checker.Root(s.root, c).Approximations)
 		values[s.columns[min(i, len(s.columns)-1)]] = 1
 	}
 	return values

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/planselect/planselect/internal/solve/rungraph"
+	"github.com/planselect/planselect/memo"
 )
 
 // resolveAccuracy drops the edges to approximate runs that no query could use
@@ -13,62 +14,94 @@ func resolveAccuracy(g *rungraph.Graph) *rungraph.Graph {
 	if !slices.ContainsFunc(g.Nodes, func(n rungraph.Node) bool { return n.Approximate }) {
 		return g
 	}
-	if g = without(g, surveyAccuracy(g).useless); g == nil {
-		return nil
+	survey := surveyAccuracy(g)
+	if slices.Contains(survey.useless, true) {
+		if g = g.Without(survey.useless); g == nil {
+			return nil
+		}
+		survey = surveyAccuracy(g)
 	}
-	binding := surveyAccuracy(g).binding
-	return g.WithNodes(func(v rungraph.NodeID, n *rungraph.Node) { n.Approximate = n.Approximate && binding[v] })
+	return g.WithNodes(func(v rungraph.NodeID, n *rungraph.Node) { n.Approximate = n.Approximate && survey.binding[v] })
 }
 
 type accuracySurvey struct {
-	useless []bool // by edge
-	binding []bool // by node
+	g      *rungraph.Graph
+	traits []rungraph.Trait
+	// useless is by edge, and binding by node.
+	useless, binding []bool
+	seen             []bool // by visit.index
 }
 
-func surveyAccuracy(g *rungraph.Graph) accuracySurvey {
-	traits := g.Traits()
-	most := g.MostShares(traits)
-	survey := accuracySurvey{useless: make([]bool, len(g.Edges)), binding: make([]bool, len(g.Nodes))}
+// A visit reaches a node freely, or under an input that stops the query's error.
+type visit struct {
+	node    rungraph.NodeID
+	blocked bool
+}
+
+func (v visit) index() int {
+	if v.blocked {
+		return 2*int(v.node) + 1
+	}
+	return 2 * int(v.node)
+}
+
+func surveyAccuracy(g *rungraph.Graph) *accuracySurvey {
+	s := &accuracySurvey{
+		g: g, traits: g.Traits(),
+		useless: make([]bool, len(g.Edges)), binding: make([]bool, len(g.Nodes)), seen: make([]bool, 2*len(g.Nodes)),
+	}
 	for e := range g.Edges {
-		survey.useless[e] = g.Nodes[g.Edges[e].To].Approximate
+		s.useless[e] = g.Nodes[g.Edges[e].To].Approximate
 	}
-	// A node is reached freely, or under an input that stops the query's error.
-	type state struct {
-		node    rungraph.NodeID
-		blocked bool
+	// Roots that are alike in target and in the most approximate runs that they
+	// could depend on are surveyed together.
+	type kind struct {
+		target memo.Accuracy
+		most   int
 	}
+	most, alike := g.MostApproximations(s.traits), map[kind][]*rungraph.Root{}
 	for i := range g.Roots {
-		r := &g.Roots[i]
-		if traits[r.Node]&rungraph.Inexact == 0 {
-			continue
+		if r := &g.Roots[i]; s.traits[r.Node]&rungraph.Inexact != 0 {
+			k := kind{r.Accuracy, most[r.Node]}
+			alike[k] = append(alike[k], r)
 		}
-		states := []state{{node: r.Node}}
-		seen := map[state]bool{}
-		sharesBind := false
-		for j := 0; j < len(states); j++ {
-			for _, s := range g.SlotsOf(states[j].node) {
-				for e := s.First; e < s.End; e++ {
-					next := state{g.Edges[e].To, states[j].blocked || !s.Passes(r.Accuracy.Metric)}
-					if traits[next.node]&rungraph.Inexact == 0 {
-						continue
-					}
-					if g.Nodes[next.node].Approximate {
-						parts := g.Parts(r, next.node)
-						if next.blocked || parts == 0 {
-							survey.binding[next.node] = true
-							continue
-						}
-						survey.useless[e], sharesBind = false, sharesBind || parts < most[r.Node]
-					}
-					if !seen[next] {
-						seen[next], states = true, append(states, next)
-					}
+	}
+	for k, roots := range alike {
+		s.visitFrom(roots, k.most)
+	}
+	return s
+}
+
+// visitFrom finds the approximate runs that some roots of one target can use.
+func (s *accuracySurvey) visitFrom(roots []*rungraph.Root, most int) {
+	g, r := s.g, roots[0]
+	var visits []visit
+	for _, r := range roots {
+		visits = append(visits, visit{node: r.Node})
+	}
+	for i := 0; i < len(visits); i++ {
+		for _, slot := range g.SlotsOf(visits[i].node) {
+			for e := slot.First; e < slot.End; e++ {
+				next := visit{g.Edges[e].To, visits[i].blocked || !slot.Passes(r.Accuracy.Metric)}
+				if s.traits[next.node]&rungraph.Inexact == 0 {
+					continue
+				}
+				if g.Nodes[next.node].Approximate && (next.blocked || g.Capacity(r, next.node) == 0) {
+					s.binding[next.node] = true
+					continue
+				}
+				s.useless[e] = false
+				if !s.seen[next.index()] {
+					s.seen[next.index()] = true
+					visits = append(visits, next)
 				}
 			}
 		}
-		for _, s := range states {
-			survey.binding[s.node] = survey.binding[s.node] || sharesBind
-		}
 	}
-	return survey
+	// If too many could be too much for one run, then every run counts towards that.
+	countBinds := slices.ContainsFunc(visits, func(v visit) bool { return g.Nodes[v.node].Approximate && g.Capacity(r, v.node) < most })
+	for _, v := range visits {
+		s.seen[v.index()] = false
+		s.binding[v.node] = s.binding[v.node] || countBinds
+	}
 }

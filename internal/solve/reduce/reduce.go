@@ -2,80 +2,57 @@
 //
 // Each pass only removes edges, clears a requirement that cannot bind, or
 // settles a run that every plan holds. So a plan for what is left is a plan
-// for the whole, and needs no translation.
+// for the whole, and needs no translation. docs/architecture.md has an example
+// of each, and says how to add one.
 package reduce
 
 import (
 	"context"
+	"log/slog"
 	"slices"
 
 	"github.com/planselect/planselect/internal/solve/rungraph"
 )
 
-// Name names a reduction, so that a test can switch it off.
-type Name string
-
-// The reductions. The first four act while the graph is built, and the last
-// three in the search; the rest are this package's passes.
-const (
-	Dominance    Name = "dominance"
-	LoneSharing  Name = "lone-sharing"
-	FreeSharing  Name = "free-sharing"
-	OrNodes      Name = "or-nodes"
-	Accuracy     Name = "accuracy"
-	TooSlow      Name = "too-slow"
-	Required     Name = "required"
-	Detour       Name = "detour"
-	Outpriced    Name = "outpriced"
-	Unprofitable Name = "unprofitable"
-	Forced       Name = "forced"
-	ReducedCost  Name = "reduced-cost"
-	Relaxation   Name = "relaxation"
-	BytePrice    Name = "byte-price"
-)
-
-// All lists every reduction.
-var All = Off{Dominance, LoneSharing, FreeSharing, OrNodes, Accuracy, TooSlow, Required, Detour, Outpriced, Unprofitable, Forced, ReducedCost, Relaxation, BytePrice}
-
-// Off lists the reductions that are switched off.
-type Off []Name
-
-// Runs reports whether a reduction is on.
-func (o Off) Runs(name Name) bool { return !slices.Contains(o, name) }
-
-// BuildOptions returns the options that apply the reductions of the build.
-func (o Off) BuildOptions() rungraph.Options {
-	return rungraph.Options{SkipDominated: o.Runs(Dominance), SkipLoneSharing: o.Runs(LoneSharing), SkipFreeTwins: o.Runs(FreeSharing), OrNodes: o.Runs(OrNodes)}
-}
-
 // A pass returns its argument if it finds nothing, and nil if there is no plan.
-var passes = []struct {
+type pass struct {
 	name Name
 	run  func(*rungraph.Graph) *rungraph.Graph
-}{
-	{Accuracy, resolveAccuracy},
-	{TooSlow, dropTooSlow},
-	{Required, steerToRequired},
-	{Detour, dropDetours},
-	{Forced, settleForced},
-	{Outpriced, dropOutpriced},
-	{Unprofitable, dropUnprofitable},
+}
+
+var passes = []pass{
+	{"accuracy", resolveAccuracy},
+	{"too-slow", dropTooSlow},
+	{"too-large", dropTooLarge},
+	{"required", steerToRequired},
+	{"detour", dropDetours},
+	{"forced", settleForced},
+	{"false-forks", (*rungraph.Graph).WithExactForks},
+	{"outpriced", dropOutpriced},
+	{"unprofitable", dropUnprofitable},
 }
 
 // Graph applies the passes until a round removes under a twentieth of the
 // edges, or ctx ends. It returns nil if they show that there is no plan.
-func Graph(ctx context.Context, g *rungraph.Graph, off Off) *rungraph.Graph {
+func Graph(ctx context.Context, g *rungraph.Graph, off Off, log *slog.Logger) *rungraph.Graph {
 	for {
 		before := len(g.Edges)
 		for _, pass := range passes {
 			if ctx.Err() != nil {
 				return g
 			}
-			if off.Runs(pass.name) {
-				if g = pass.run(g); g == nil {
-					return nil
-				}
+			if !off.Runs(pass.name) {
+				continue
 			}
+			rest := pass.run(g)
+			if rest == nil {
+				log.InfoContext(ctx, "no plan", "pass", pass.name)
+				return nil
+			}
+			if nodes, edges := len(g.Nodes)-len(rest.Nodes), len(g.Edges)-len(rest.Edges); nodes > 0 || edges > 0 {
+				log.InfoContext(ctx, "removed", "pass", pass.name, "nodes", nodes, "edges", edges, "left", len(rest.Edges))
+			}
+			g = rest
 		}
 		if before-len(g.Edges) <= before/20 {
 			return g
@@ -83,6 +60,7 @@ func Graph(ctx context.Context, g *rungraph.Graph, off Off) *rungraph.Graph {
 	}
 }
 
+// without returns the graph less the marked edges.
 func without(g *rungraph.Graph, dropped []bool) *rungraph.Graph {
 	if !slices.Contains(dropped, true) {
 		return g

@@ -15,13 +15,25 @@ func (g *Graph) NewChoice() Choice { return slices.Repeat(Choice{None}, len(g.Sl
 // Selected returns the nodes of a plan, producers first. It reports false if
 // the plan has a cycle or leaves a slot empty.
 func (g *Graph) Selected(c Choice) ([]NodeID, bool) {
-	k := NewChecker(g)
+	k := Checker{g: g, state: make([]visit, len(g.Nodes))}
 	for i := range g.Roots {
 		if !k.collect(g.Roots[i].Node, c) {
 			return nil, false
 		}
 	}
 	return k.nodes, true
+}
+
+// Grounded marks the nodes under which a choice fills every slot and has no cycle.
+func (g *Graph) Grounded(c Choice) []bool {
+	grounded := make([]bool, len(g.Nodes))
+	lacking := func(e EdgeID) bool { return e == None || !grounded[g.Edges[e].To] }
+	g.BottomUp(g.AllNodes(), func(v NodeID) bool {
+		was := grounded[v]
+		grounded[v] = !slices.ContainsFunc(c[g.Nodes[v].First:g.Nodes[v].End], lacking)
+		return grounded[v] != was
+	})
+	return grounded
 }
 
 // Cost returns the model's objective for a complete, acyclic plan.
@@ -38,15 +50,22 @@ func (g *Graph) Cost(c Choice) float64 {
 	return total
 }
 
+// EdgesTaken lists the edges of a complete, acyclic plan.
+func (g *Graph) EdgesTaken(c Choice) []EdgeID {
+	nodes, _ := g.Selected(c)
+	edges := make([]EdgeID, 0, len(nodes))
+	for _, v := range nodes {
+		edges = append(edges, c[g.Nodes[v].First:g.Nodes[v].End]...)
+	}
+	return edges
+}
+
 // Origins returns the edges of a plan as those of the graph that [Build]
 // returned. The origins of the parts of a graph together are a plan for it.
 func (g *Graph) Origins(c Choice) []EdgeID {
-	nodes, _ := g.Selected(c)
-	origins := make([]EdgeID, 0, len(nodes))
-	for _, v := range nodes {
-		for _, e := range c[g.Nodes[v].First:g.Nodes[v].End] {
-			origins = append(origins, g.Edges[e].Origin)
-		}
+	origins := g.EdgesTaken(c)
+	for i, e := range origins {
+		origins[i] = g.Edges[e].Origin
 	}
 	slices.Sort(origins)
 	return origins
@@ -66,4 +85,20 @@ func (g *Graph) ChoiceOf(origins []EdgeID) Choice {
 		}
 	}
 	return c
+}
+
+// Costs lists the costs of all nodes and edges that have one.
+func (g *Graph) Costs() []float64 {
+	var costs []float64
+	for v := range g.Nodes {
+		if cost := g.Nodes[v].Cost; cost > 0 {
+			costs = append(costs, cost)
+		}
+	}
+	for e := range g.Edges {
+		if cost := g.Edges[e].Cost; cost > 0 {
+			costs = append(costs, cost)
+		}
+	}
+	return costs
 }

@@ -10,18 +10,6 @@ package rungraph
 //
 // In a cycle a fork has no height, and its other slots start no flow.
 
-// FlowEnd returns the end of the slots through which a flow goes on.
-func (n *Node) FlowEnd() SlotID {
-	if n.Fork {
-		return n.First + 1
-	}
-	return n.End
-}
-
-// Branches reports whether the other slots start flows. In a cycle they do not,
-// since a fork there has no height.
-func (n *Node) Branches() bool { return n.Fork && n.Cycle == 0 }
-
 // ForkHeights returns, for each node, the most forks on a path of a flow from
 // it. So two forks of one height in a flow never depend on one node.
 func (g *Graph) ForkHeights() []int32 {

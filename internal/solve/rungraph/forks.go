@@ -69,18 +69,29 @@ type landmarks struct {
 	// setOf is by node. Set 0 is empty, and equal sets are often stored once.
 	setOf []int32
 	sets  []uint64
+	g     *Graph
 }
+
+// passedThrough is the set of a node with one reader, which is not worth storing:
+// the reader adds the sets of the node's producers instead.
+const passedThrough = -1
 
 // maxLandmarkWords bounds the words of all sets, at 128 MB.
 const maxLandmarkWords = 1 << 24
 
 func newLandmarks(g *Graph) *landmarks {
-	bit, count := numberLandmarks(g)
-	l := &landmarks{words: max(1, min((count+63)/64, maxLandmarkWords/len(g.Nodes))), setOf: make([]int32, len(g.Nodes))}
+	entering := g.InDegrees()
+	bit, count := numberLandmarks(g, entering)
+	l := &landmarks{words: max(1, min((count+63)/64, maxLandmarkWords/len(g.Nodes))), setOf: make([]int32, len(g.Nodes)), g: g}
 	l.sets = make([]uint64, l.words)
 	set := make(bitset, l.words)
 	g.BottomUp(g.underSeveralSlots(), func(v NodeID) bool {
 		edges := g.EdgesOf(v)
+		isPassedThrough := func(e Edge) bool { return l.setOf[e.To] == passedThrough }
+		if entering[v] == 1 && g.Nodes[v].Cycle == 0 && !slices.ContainsFunc(edges, isPassedThrough) {
+			l.setOf[v] = passedThrough
+			return false
+		}
 		clear(set)
 		if bit[v] != None {
 			set.set(int(bit[v]) % (64 * l.words))
@@ -89,10 +100,13 @@ func newLandmarks(g *Graph) *landmarks {
 		switch {
 		case slices.Equal(set, l.of(v)):
 			return false
-		case len(edges) > 0 && slices.Equal(set, l.of(edges[0].To)):
+		case len(edges) > 0 && !isPassedThrough(edges[0]) && slices.Equal(set, l.of(edges[0].To)):
 			l.setOf[v] = l.setOf[edges[0].To]
 		default:
 			l.setOf[v] = int32(len(l.sets) / l.words)
+			if len(l.sets)+l.words > cap(l.sets) {
+				l.sets = slices.Grow(l.sets, len(l.sets))
+			}
 			l.sets = append(l.sets, set...)
 		}
 		return true
@@ -104,7 +118,11 @@ func (l *landmarks) of(v NodeID) bitset { return l.sets[int(l.setOf[v])*l.words:
 
 func (l *landmarks) addUnder(set bitset, edges []Edge) {
 	for i := range edges {
-		if to := edges[i].To; l.setOf[to] != 0 {
+		switch to := edges[i].To; l.setOf[to] {
+		case 0:
+		case passedThrough:
+			l.addUnder(set, l.g.EdgesOf(to))
+		default:
 			set.add(l.of(to))
 		}
 	}
@@ -112,8 +130,7 @@ func (l *landmarks) addUnder(set bitset, edges []Edge) {
 
 // numberLandmarks returns each node's number as a landmark, or None. A cycle
 // has no lowest node, so there each node that several edges enter is one.
-func numberLandmarks(g *Graph) (number []int32, count int) {
-	entering := g.InDegrees()
+func numberLandmarks(g *Graph, entering []int32) (number []int32, count int) {
 	number = slices.Repeat([]int32{None}, len(g.Nodes))
 	above := make([]bool, len(g.Nodes)) // at or above a landmark
 	for v := NodeID(len(g.Nodes)) - 1; v >= 0; v-- {

@@ -150,10 +150,9 @@ func (g *Graph) InDegrees() []int32 {
 // Budgeted reports whether the bytes held are capped.
 func (g *Graph) Budgeted() bool { return !math.IsInf(g.MaxHeld, 1) }
 
-// Parts returns the most shares of a root's accuracy target among which an
-// approximate run still fits.
-func (g *Graph) Parts(r *Root, v NodeID) int {
-	return r.Accuracy.Parts(g.Memo.Candidate(g.Nodes[v].Candidate).Guarantees)
+// Capacity returns how many runs as accurate as v fit in a root's accuracy target.
+func (g *Graph) Capacity(r *Root, v NodeID) int {
+	return r.Accuracy.Capacity(g.Memo.Candidate(g.Nodes[v].Candidate).Guarantees)
 }
 
 // Readers returns the reader constraints of a guarded run.
@@ -173,7 +172,7 @@ func (g *Graph) Forbids(r *Root, v NodeID) bool {
 			return true
 		}
 	}
-	return n.Approximate && g.Parts(r, v) == 0
+	return n.Approximate && g.Capacity(r, v) == 0
 }
 
 // AddLatency adds without overflowing.

@@ -2,6 +2,7 @@ package rungraph
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
@@ -80,4 +81,14 @@ func (g *Graph) WithNodes(edit func(NodeID, *Node)) *Graph {
 		edit(NodeID(v), &changed.Nodes[v])
 	}
 	return &changed
+}
+
+// PricedByBytes returns the graph with no budget, in which a plan costs the bytes that it holds.
+func (g *Graph) PricedByBytes() *Graph {
+	priced := g.WithNodes(func(_ NodeID, n *Node) { n.Cost = n.Held })
+	priced.MaxHeld, priced.Edges = math.Inf(1), slices.Clone(g.Edges)
+	for e := range priced.Edges {
+		priced.Edges[e].Cost = 0
+	}
+	return priced
 }

@@ -61,12 +61,12 @@ func (g *Graph) Traits() []Trait {
 	return traits
 }
 
-// TooManyShares is a count of approximate runs that no target allows.
-const TooManyShares = memo.MaxShares + 1
+// TooMany is a count of approximate runs that no target allows.
+const TooMany = memo.MaxApproximations + 1
 
-// MostShares bounds, for each node, the approximate runs that a plan can put at
+// MostApproximations bounds, for each node, the approximate runs that a plan can put at
 // or under it, counted once per path.
-func (g *Graph) MostShares(traits []Trait) []int {
+func (g *Graph) MostApproximations(traits []Trait) []int {
 	most := make([]int, len(g.Nodes))
 	for v := NodeID(len(g.Nodes)) - 1; v >= 0; v-- {
 		if traits[v]&Inexact == 0 {
@@ -77,14 +77,14 @@ func (g *Graph) MostShares(traits []Trait) []int {
 			most[v] = 1
 		}
 		if n.Cycle != 0 {
-			most[v] = TooManyShares
+			most[v] = TooMany
 		}
 		for _, s := range g.SlotsOf(v) {
 			under := 0
 			for _, e := range g.Edges[s.First:s.End] {
 				under = max(under, most[e.To])
 			}
-			most[v] = min(most[v]+under, TooManyShares)
+			most[v] = min(most[v]+under, TooMany)
 		}
 	}
 	return most

@@ -32,6 +32,21 @@ func (g *Graph) TopDown(nodes []NodeID, update func(NodeID) bool) {
 	}
 }
 
+// AtOrUnder marks the marked edges and all that they lead to.
+func (g *Graph) AtOrUnder(marked []bool) []bool {
+	under, reached := slices.Clone(marked), make([]bool, len(g.Nodes))
+	g.TopDown(g.AllNodes(), func(v NodeID) (changed bool) {
+		for e, end := g.edgeRange(v); e < end; e++ {
+			under[e] = under[e] || reached[v]
+			if to := g.Edges[e].To; under[e] && !reached[to] {
+				reached[to], changed = true, true
+			}
+		}
+		return changed
+	})
+	return under
+}
+
 // Walker lists what a node reaches, in time that does not depend on the rest
 // of the graph.
 type Walker struct {

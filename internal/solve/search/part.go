@@ -3,8 +3,13 @@ package search
 import (
 	"context"
 	"errors"
-	"slices"
+	"log/slog"
 
+	"github.com/planselect/planselect/internal/solve/branch"
+	"github.com/planselect/planselect/internal/solve/costshare"
+	"github.com/planselect/planselect/internal/solve/gap"
+	"github.com/planselect/planselect/internal/solve/greedy"
+	"github.com/planselect/planselect/internal/solve/improve"
 	"github.com/planselect/planselect/internal/solve/reduce"
 	"github.com/planselect/planselect/internal/solve/rungraph"
 )
@@ -12,47 +17,32 @@ import (
 // part is the search of one connected graph.
 type part struct {
 	*solver
+	brief
 	g       *rungraph.Graph
-	planner *planner
+	planner *greedy.Planner
 	best    Outcome
-	report  func(Outcome)
+	// plan is the best plan, if it lies within g.
+	plan rungraph.Choice
+	post func(cost, bound float64)
+	log  *slog.Logger
+
+	grain   gap.Grain
+	ceiling float64
 }
 
-// newPart finds the greedy plan and a first bound. It is not interrupted, so
-// that a search always has an answer.
-func (s *solver) newPart(g *rungraph.Graph, hint []rungraph.EdgeID, report func(Outcome)) *part {
-	p := &part{solver: s, g: g, planner: newPlanner(g), best: unknown, report: report}
-	var start rungraph.Choice
-	if hint != nil {
-		start = g.ChoiceOf(hint)
+// newPart finds a first plan and a first bound, each in about one pass.
+func (s *solver) newPart(ctx context.Context, g *rungraph.Graph, b brief, post func(cost, bound float64)) *part {
+	p := &part{solver: s, brief: b, g: g, planner: greedy.New(g), best: Outcome{Cost: infinity}, post: post, log: s.loggerFor(g, b.depth)}
+	var hint rungraph.Choice
+	if b.hint != nil {
+		hint = g.ChoiceOf(b.hint)
 	}
-	p.offer(p.planner.construct(start, nil))
+	p.offer(p.planner.Plan(ctx, hint))
 	p.raise(reduce.PrivateCost(g))
 	return p
 }
 
-// offer keeps a valid plan if it is the cheapest so far.
-func (p *part) offer(c rungraph.Choice) {
-	if c == nil {
-		return
-	}
-	if cost := p.g.Cost(c); cost < p.best.Cost {
-		p.best.Edges, p.best.Cost = p.g.Origins(c), cost
-		p.report(p.best)
-	}
-}
-
-func (p *part) raise(bound float64) {
-	if bound = min(bound, p.best.Cost); bound > p.best.Bound {
-		p.best.Bound = bound
-		p.report(p.best)
-	}
-}
-
-func (p *part) done(ctx context.Context) bool {
-	return p.best.closed() || p.Effort == AnyPlan && p.best.Found() || ctx.Err() != nil
-}
-
+// search picks the solver for the part.
 func (p *part) search(ctx context.Context) error {
 	switch {
 	case p.Effort == Greedy:
@@ -61,45 +51,115 @@ func (p *part) search(ctx context.Context) error {
 		return p.solvePlain(ctx)
 	case p.done(ctx):
 		return nil
+	case p.Off.Runs(reduce.Extraction) && isEGraph(p.g, p.planner.Checker().Traits()):
+		return p.extract(ctx)
+	case !p.Off.Runs(reduce.CostShares):
+		return p.finish(ctx, costshare.Draft{Choice: p.g.NewChoice(), Disputed: rungraph.None})
 	}
-	switch rest := p.shareCosts(ctx); {
-	case p.done(ctx):
-		return nil
-	case rest != nil:
+	return p.shareCosts(ctx)
+}
+
+// shareCosts is the search for parts with many shallow queries, a budget or
+// latency bounds. Each step runs only if those before it have left a gap.
+func (p *part) shareCosts(ctx context.Context) error {
+	u, err := costshare.Unfold(ctx, p.g)
+	if errors.Is(err, costshare.ErrNoTree) {
+		p.raise(infinity)
+	}
+	if err != nil {
+		return nil // the context has ended, or the part is settled
+	}
+	p.measureCosts()
+	r := newRelaxed(ctx, p, u)
+
+	// Bound by cost shares and round them to plans, until much can be ruled out.
+	if rest := r.boundAndShrink(ctx); rest != nil {
 		return p.searchWithin(ctx, rest)
-	case p.HiGHS == nil:
+	}
+	if p.done(ctx) {
 		return nil
 	}
-	return p.solveWithFlows(ctx)
+
+	// Search for a better plan, which lets more be ruled out.
+	plans := improve.New(p.pool)
+	if r.searchPlans(ctx, plans); p.done(ctx) {
+		return nil
+	}
+	if !p.g.Budgeted() {
+		if rest := r.shrunk(littleLess); rest != nil {
+			return p.searchWithin(ctx, rest)
+		}
+	}
+
+	// Branch on the shared runs, with the plan search beside it.
+	if err := r.branchOnItems(ctx, plans); err != nil || p.done(ctx) {
+		return err
+	}
+
+	// What is left of the gap comes from what the shares leave out.
+	if rest := r.shrunk(littleLess); rest != nil {
+		return p.searchWithin(ctx, rest)
+	}
+	return p.finish(ctx, u.Draft(r.solution))
 }
 
-// polish improves the best plan so far by local search, which tries opening the
-// nodes that a relaxation uses.
-func (p *part) polish(ctx context.Context, use rungraph.Weights) {
-	if !p.done(ctx) && p.best.Found() && p.planner.construct(p.g.ChoiceOf(p.best.Edges), nil) != nil {
-		p.offer(p.planner.improve(ctx, func(v rungraph.NodeID) bool { return use.Node[v] > 0 }))
+// finish solves the part as it is, with every requirement. The draft is
+// where the bounds would have a plan go.
+func (p *part) finish(ctx context.Context, draft costshare.Draft) error {
+	if p.HiGHS != nil {
+		if err := p.solveTuned(ctx); err != nil || p.done(ctx) {
+			return err
+		}
+	}
+	return p.branchOnEdges(ctx, draft)
+}
+
+// offer keeps a valid plan, which may be nil, if it is the cheapest so far.
+func (p *part) offer(c rungraph.Choice) {
+	if c == nil {
+		return
+	}
+	if cost := p.g.Cost(c); cost < p.best.Cost {
+		p.plan = c
+		p.accept(p.g.Origins(c), cost)
 	}
 }
 
-// round constructs a plan with each node and edge discounted by its use in a
-// relaxation.
-func (p *part) round(use rungraph.Weights) {
-	const floor = 1e-3
-	w := p.g.Costs()
-	for v := range w.Node {
-		w.Node[v] *= max(1-use.Node[v], floor)
-	}
-	for e := range w.Edge {
-		w.Edge[e] *= max(1-use.Edge[e], floor)
-	}
-	p.offer(p.planner.construct(nil, &w))
+func (p *part) accept(edges []rungraph.EdgeID, cost float64) {
+	p.best = Outcome{Edges: edges, Cost: cost, Bound: min(p.best.Bound, cost)}
+	p.post(p.best.Cost, p.best.Bound)
 }
 
-func combine(parts []*part, errs []error) (Outcome, error) {
-	var sum Outcome
-	for _, p := range parts {
-		sum.Edges, sum.Cost, sum.Bound = append(sum.Edges, p.best.Edges...), sum.Cost+p.best.Cost, sum.Bound+p.best.Bound
+// raise keeps a bound if it is the highest so far.
+func (p *part) raise(bound float64) {
+	if gap.Closed(p.best.Cost, bound) {
+		bound = p.best.Cost
 	}
-	slices.Sort(sum.Edges)
-	return sum, errors.Join(errs...)
+	if bound > p.best.Bound {
+		p.best.Bound = bound
+		p.post(p.best.Cost, bound)
+	}
+}
+
+func (p *part) toBeat() float64 { return min(p.best.Cost, p.cutoff) }
+
+func (p *part) done(ctx context.Context) bool {
+	return gap.Within(p.toBeat(), p.best.Bound, p.Gap) || p.Effort == AnyPlan && p.best.Found() || ctx.Err() != nil
+}
+
+// goal says which plans are still of interest.
+func (p *part) goal() branch.Goal {
+	return branch.Goal{Cost: p.toBeat(), Ceiling: p.ceiling, Gap: p.Gap, Grain: p.grain}
+}
+
+// measureCosts finds the cost of everything, which no plan exceeds, and the grain of the costs.
+func (p *part) measureCosts() {
+	costs := p.g.Costs()
+	p.ceiling = 0
+	for _, cost := range costs {
+		p.ceiling += cost
+	}
+	if p.Off.Runs(reduce.Grain) && p.best.Found() {
+		p.grain = gap.GrainOf(costs, p.best.Cost)
+	}
 }

@@ -1,33 +1,33 @@
 // Package search finds the cheapest plan on a run graph, and a bound that
-// proves it.
+// proves it. This file reduces a graph and splits it into parts. The search of a
+// part reads from top to bottom in part.go.
 //
-// A graph is reduced and split. Each part gets a greedy plan, a bound from cost
-// shares, and better plans by rounding and local search. What cannot beat the
-// plan is dropped, and if that is much, the rest is reduced and split again.
-// HiGHS gets what remains.
+// Work is rationed by counting steps, never by the clock. So the outcome depends
+// on neither the machine nor the number of workers, unless the context ends, and
+// a longer search passes through every state of a shorter one.
 package search
 
 import (
 	"context"
+	"errors"
+	"log/slog"
 	"math"
-	"sync"
+	"slices"
+	"time"
 
-	"golang.org/x/sync/semaphore"
-
+	"github.com/planselect/planselect/internal/solve/gap"
 	"github.com/planselect/planselect/internal/solve/highs"
+	"github.com/planselect/planselect/internal/solve/progress"
 	"github.com/planselect/planselect/internal/solve/reduce"
 	"github.com/planselect/planselect/internal/solve/rungraph"
+	"github.com/planselect/planselect/internal/solve/workers"
 )
-
-// proofTolerance is the relative gap at which a part counts as proved. It
-// leaves room under the 1e-9 that callers are promised.
-const proofTolerance = 1e-10
 
 // Effort says when the search of a part stops.
 type Effort uint8
 
 const (
-	// Prove goes on until the bound meets the plan, or the means run out.
+	// Prove goes on until the bound meets the plan.
 	Prove Effort = iota
 	// AnyPlan stops at the first valid plan, however it is found.
 	AnyPlan
@@ -37,15 +37,24 @@ const (
 
 // Options tunes [Solve].
 type Options struct {
-	// HiGHS, if nil, leaves the search at the built-in plan and bound.
+	// HiGHS may be nil. The search is complete without it.
 	HiGHS *highs.Library
 	// Plain hands each part to HiGHS as the plain model, with no other help.
-	Plain   bool
-	Effort  Effort
+	Plain  bool
+	Effort Effort
+	// Gap is the relative gap at which a part counts as done.
+	Gap float64
+	// Start lists the edges of a plan to start from, by origin and in order. It
+	// need be neither whole nor valid.
+	Start []rungraph.EdgeID
+	// Cutoff, if positive, is a cost that a plan must beat to be of interest. The
+	// search may end with no plan, or a dearer one, once its bound is there.
+	Cutoff  float64
 	Off     reduce.Off
 	Workers int
 	// Progress, if set, is called one call at a time.
-	Progress func(Progress)
+	Progress func(progress.State)
+	Logger   *slog.Logger
 }
 
 // Outcome is the best plan found, and what is proved.
@@ -59,77 +68,108 @@ type Outcome struct {
 }
 
 // Found reports whether there is a plan.
-func (o Outcome) Found() bool { return !math.IsInf(o.Cost, 1) }
+func (o Outcome) Found() bool { return o.Cost < infinity }
 
 // Infeasible reports whether it is proved that there is none.
-func (o Outcome) Infeasible() bool { return math.IsInf(o.Bound, 1) }
-
-func (o Outcome) closed() bool { return o.Bound >= o.Cost*(1-proofTolerance) }
+func (o Outcome) Infeasible() bool { return o.Bound == infinity }
 
 var (
-	unknown    = Outcome{Cost: math.Inf(1)}
-	infeasible = Outcome{Cost: math.Inf(1), Bound: math.Inf(1)}
+	infinity   = math.Inf(1)
+	infeasible = Outcome{Cost: infinity, Bound: infinity}
 )
 
 type solver struct {
 	Options
-	// workers has one unit held by each goroutine that is not waiting.
-	workers *semaphore.Weighted
+	pool  *workers.Pool
+	began time.Time
+	// edges counts those of the whole graph.
+	edges int
 }
 
-// Solve searches g. When ctx ends it returns the best so far, which is at least
-// the greedy plan. Otherwise the outcome does not depend on Workers.
+// Solve searches g. When ctx ends it returns the best so far.
 func Solve(ctx context.Context, g *rungraph.Graph, o Options) (Outcome, error) {
-	s := &solver{Options: o, workers: semaphore.NewWeighted(int64(max(o.Workers, 1)))}
-	s.acquire()
-	return s.solveRelaxedFirst(ctx, g)
+	if o.Logger == nil {
+		o.Logger = slog.New(slog.DiscardHandler)
+	}
+	s := &solver{Options: o, pool: workers.New(o.Workers), began: time.Now(), edges: len(g.Edges)}
+	b := brief{hint: o.Start, cutoff: infinity, report: o.Progress}
+	if o.Cutoff > 0 {
+		b.cutoff = o.Cutoff
+	}
+	return s.solve(ctx, g, b)
 }
 
-// solve reduces and splits a graph and searches its parts. The hint is a plan
-// to start from; some of its edges may be gone.
-func (s *solver) solve(ctx context.Context, g *rungraph.Graph, hint []rungraph.EdgeID, report func(Progress)) (Outcome, error) {
-	if g = reduce.Graph(ctx, g, s.Off); g == nil {
+// brief is what the search of a graph is told by the search around it.
+type brief struct {
+	// hint is a plan to start from. Some of its edges may be gone.
+	hint []rungraph.EdgeID
+	// cutoff is the cost to beat, or +Inf.
+	cutoff float64
+	// bytePrice is the budget's multiplier, or 0 if none is known.
+	bytePrice float64
+	// depth counts the searches around this one.
+	depth  int
+	report func(progress.State)
+}
+
+// solve reduces a graph, splits it into parts that share nothing, and searches those.
+func (s *solver) solve(ctx context.Context, g *rungraph.Graph, b brief) (Outcome, error) {
+	if g = reduce.Graph(ctx, g, s.Off, s.loggerFor(g, b.depth)); g == nil {
 		return infeasible, nil
 	}
 	graphs := g.Split()
-	parts, board := make([]*part, len(graphs)), newBoard(len(graphs), report)
-	s.each(len(parts), func(i int) {
-		parts[i] = s.newPart(graphs[i], hint, func(o Outcome) { board.update(i, o, false) })
+	parts, board := make([]*part, len(graphs)), progress.NewBoard(0, len(graphs), b.report)
+	s.pool.Each(len(parts), func(i int) {
+		parts[i] = s.newPart(ctx, graphs[i], b, func(cost, bound float64) { board.Post(i, cost, bound) })
 	})
+	first := combine(parts)
+	s.loggerFor(g, b.depth).Info("first plan", "parts", len(parts), "cost", first.Cost, "bound", first.Bound, "elapsed", time.Since(s.began))
+	if gap.Within(min(first.Cost, b.cutoff), first.Bound, s.Gap) && len(parts) > 1 {
+		for i := range parts {
+			board.Finish(i)
+		}
+		return first, nil
+	}
+
 	// One part with no plan settles the matter for all.
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	errs := make([]error, len(parts))
-	s.each(len(parts), func(i int) {
-		if errs[i] = parts[i].search(ctx); errs[i] != nil || parts[i].best.Infeasible() {
+	for i, others := range boundsOfOthers(parts) {
+		parts[i].cutoff = max(b.cutoff-others, 0)
+	}
+	s.pool.Each(len(parts), func(i int) {
+		errs[i] = parts[i].search(ctx)
+		if errs[i] != nil || parts[i].best.Infeasible() {
 			stop()
 		}
-		board.update(i, parts[i].best, true)
+		board.Finish(i)
 		parts[i].planner = nil
 	})
-	return combine(parts, errs)
+	return combine(parts), errors.Join(errs...)
 }
 
-// each calls do for every index, on as many goroutines as there are free workers.
-func (s *solver) each(n int, do func(int)) {
-	if n == 1 {
-		do(0)
-		return
+// boundsOfOthers adds up, for each part, the bounds of all the others.
+func boundsOfOthers(parts []*part) []float64 {
+	others := make([]float64, len(parts))
+	before, after := 0.0, 0.0
+	for i := range parts {
+		j := len(parts) - 1 - i
+		others[i] += before
+		others[j] += after
+		before += parts[i].best.Bound
+		after += parts[j].best.Bound
 	}
-	var wg sync.WaitGroup
-	s.workers.Release(1)
-	for i := range n {
-		s.acquire()
-		wg.Go(func() {
-			defer s.workers.Release(1)
-			do(i)
-		})
-	}
-	wg.Wait()
-	s.acquire()
+	return others
 }
 
-func (s *solver) acquire() {
-	// Cancelled work still runs, to hand in its plan, so this cannot fail.
-	_ = s.workers.Acquire(context.Background(), 1)
+func combine(parts []*part) Outcome {
+	var sum Outcome
+	for _, p := range parts {
+		sum.Edges = append(sum.Edges, p.best.Edges...)
+		sum.Cost += p.best.Cost
+		sum.Bound += p.best.Bound
+	}
+	slices.Sort(sum.Edges)
+	return sum
 }
