@@ -174,7 +174,7 @@ func TestThePageWorksInChromium(t *testing.T) {
 		assert.Regexp(t, `25% less on stock Prometheus, \S+ less on an engine that keeps windows`, b.texts("h1")[0])
 	})
 
-	t.Run("a very deep plan is cut, and says so", func(t *testing.T) {
+	t.Run("a very deep plan is cut, says so, and can be followed down", func(t *testing.T) {
 		var builder memo.Builder
 		var below []memo.Input
 		for _, name := range numbered(4000) {
@@ -184,8 +184,13 @@ func TestThePageWorksInChromium(t *testing.T) {
 		}
 		builder.AddQuery(memo.Query{Name: "deep", Root: below[0].Group})
 		b := tab.open(t, solve(t, &builder))
-		assert.Len(t, b.texts(".node"), 400)
-		assert.Contains(t, b.texts("#cut")[0], "of 4,000")
+		assert.Equal(t, []string{"Showing 60 of 4,000 runs."}, b.texts("#cut"))
+		b.do(chromedp.Click("#show-more"))
+		assert.Len(t, b.texts(".node"), 120)
+		b.do(chromedp.Click(".goes-on"), chromedp.Click("#descend"))
+		assert.Equal(t, "query 3881", b.texts(".node .op")[0])
+		b.do(chromedp.Click("#show-result"))
+		assert.Equal(t, "query 4000", b.texts(".node .op")[0])
 	})
 
 	t.Run("an infeasible problem shows its conflict", func(t *testing.T) {

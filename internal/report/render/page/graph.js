@@ -1,6 +1,7 @@
 // Draws the runs of one query, with zoom, and moves between them by keyboard.
 
-const MAX_NODES = 400;
+// A graph starts with the runs nearest its top. More would be slow to lay out, and too many to read.
+const NODES_AT_FIRST = 60;
 // A node is as wide as its text, up to the first of these with which the graph fits.
 const NODE_WIDTHS = [440, 330, 260, 205, 175];
 const MANY_NODES = 24;
@@ -17,18 +18,27 @@ class Graph {
     byId("zoom-out").onclick = () => this.zoomTo(this.zoom / ZOOM.step);
     byId("zoom-reset").onclick = () => this.zoomTo(1);
     byId("zoom-fit").onclick = () => this.fit();
+    byId("show-more").onclick = () => this.draw(this.query, this.selected.id, this.nodes[0].id, 2 * this.nodes.length);
+    byId("show-result").onclick = () => this.draw(this.query, this.selected.id);
     this.view.onkeydown = (event) => this.moveByKey(event);
     this.view.onpointermove = (event) => this.drag(event);
     this.view.addEventListener("wheel", (event) => this.pinch(event), { passive: false });
     addEventListener("resize", () => this.resize());
   }
 
-  // draw shows a query, with the given run selected or else its costliest.
-  draw(query, runID) {
-    const all = this.runsUnder(query.root);
+  // draw shows a query's runs from top down, with the given run selected or else the costliest.
+  draw(query, runID, top = query.root, most = NODES_AT_FIRST) {
+    const all = this.runsUnder(top);
+    const shown = new Set(all.slice(0, most));
     this.query = query;
-    this.nodes = all.slice(0, MAX_NODES).map((id) => ({ id, inputs: this.runs[id].inputs, button: this.makeButton(id) }));
-    byId("cut").textContent = all.length > MAX_NODES ? `Showing the ${MAX_NODES} runs nearest the result, of ${count(all.length)}.` : "";
+    this.nodes = [...shown].map((id) => {
+      const { inputs } = this.runs[id];
+      const goesOn = inputs.some((input) => !shown.has(input));
+      return { id, inputs, goesOn, button: this.makeButton(id, goesOn) };
+    });
+    byId("cut").textContent = all.length > shown.size ? `Showing ${count(shown.size)} of ${count(all.length)} runs.` : "";
+    byId("show-more").hidden = all.length === shown.size;
+    byId("show-result").hidden = top === query.root;
     this.arrange();
     const costliest = this.nodes.reduce((a, b) => (this.runs[b.id].share > this.runs[a.id].share ? b : a));
     this.select(this.nodes.find((node) => node.id === runID) ?? costliest);
@@ -43,7 +53,7 @@ class Graph {
     return [...found];
   }
 
-  makeButton(id) {
+  makeButton(id, goesOn) {
     const run = this.runs[id];
     const shared = run.readers.length > 1;
     const tag = [run.role, shared && `${count(run.readers.length)} queries`].filter(Boolean).join(", ");
@@ -54,6 +64,7 @@ class Graph {
         element("span", { className: "result" }, run.subtitle ?? ""),
         element("span", { className: "tag" }, tag),
         element("span", { className: "cost" }, ...cost)));
+    if (goesOn) button.append(element("span", { className: "goes-on" }, "more below…"));
     button.onclick = () => this.select(this.nodes.find((node) => node.id === id));
     // The square root keeps a tenth of the cost visible beside the whole.
     button.style.setProperty("--share", `${Math.round(85 * Math.sqrt(run.share / this.query.cost.value || 0))}%`);
@@ -157,6 +168,12 @@ class Graph {
     if (!(event.key in moves) || event.altKey || event.metaKey) return;
     event.preventDefault();
     this.select(moves[event.key]() ?? from);
+    this.focus();
+  }
+
+  // descend draws the graph anew, with the selected run at its top.
+  descend() {
+    this.draw(this.query, this.selected.id, this.selected.id);
     this.focus();
   }
 

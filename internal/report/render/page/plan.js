@@ -58,6 +58,7 @@ function describeRun(id, mostReaders = READERS_AT_FIRST) {
   // A label that its node shows whole needs only a line here.
   const label = element("p", { className: run.title ? "label" : "label one-line" }, run.label);
   byId("run").replaceChildren(label, element("p", {}, run.facts), readers, element("p", {}, element("code", {}, run.result)));
+  if (graph.selected.goesOn) label.after(element("button", { className: "link", id: "descend", onclick: () => graph.descend() }, "Draw the graph from this run down"));
   byId("run").scrollTop = 0;
 }
 
