@@ -86,13 +86,14 @@ func (r *reader) candidate(c *memo.Candidate) {
 }
 
 func (r *reader) inputList() []memo.Input {
-	r.inputs = r.inputs[:0]
+	room := r.adder.current
+	first := len(room.inputs)
 	r.list(maxList, func() {
 		r.countInput()
-		r.inputs = append(r.inputs, memo.Input{})
-		r.input(&r.inputs[len(r.inputs)-1])
+		room.inputs = append(room.inputs, memo.Input{})
+		r.input(&room.inputs[len(room.inputs)-1])
 	})
-	return r.inputs
+	return room.inputs[first:]
 }
 
 // countInput applies the builder's limit early, as one candidate could pass it.

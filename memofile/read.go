@@ -1,6 +1,7 @@
 package memofile
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"io"
@@ -69,9 +70,8 @@ type reader struct {
 	// words holds operators and tags, most of which repeat.
 	words        map[string]string
 	lastDuration parsedDuration
-	// inputs is the list that every candidate is read into, as Add copies it.
-	inputs     []memo.Input
-	inputsRead int
+	adder        *adder
+	inputsRead   int
 }
 
 // errImpliesLate has the file read again, with its candidates last. That is
@@ -143,10 +143,10 @@ func (r *reader) file() {
 }
 
 func (r *reader) readVersion() {
-	start := r.at
-	if r.version, _ = r.number(); r.version != Version {
-		r.at = start
-		r.want("1")
+	start := r.start()
+	r.version, _ = r.number()
+	if r.version != Version {
+		r.refuse(start, "1")
 	}
 }
 
@@ -183,7 +183,7 @@ func (r *reader) readSection(i int) {
 	case impliesSection:
 		r.addImplications()
 	case candidateSection:
-		r.entryList(r.addCandidate)
+		r.addCandidates()
 	case querySection:
 		r.entryList(r.addQuery)
 	case mergeSection:
@@ -195,13 +195,9 @@ func (r *reader) readSection(i int) {
 // what add or the builder finds wrong.
 func (r *reader) entryList(add func(offset int) error) {
 	r.list(memo.MaxCandidates, func() {
-		r.peek()
-		offset := r.at
+		offset := r.start()
 		err := add(offset)
-		if err == nil {
-			err = r.builder.Err()
-		}
-		if err != nil {
+		if err = cmp.Or(err, r.builder.Err()); err != nil {
 			r.failEntry(offset, err)
 		}
 	})
@@ -223,18 +219,26 @@ func (r *reader) addImplications() {
 	r.entries(func(tag []byte, _ int) { r.builder.Imply(string(tag), r.tags()...) })
 }
 
-func (r *reader) addCandidate(offset int) error {
-	var c memo.Candidate
-	r.candidate(&c)
-	if r.unknown != nil || r.fault != nil {
-		return r.unknown
+func (r *reader) addCandidates() {
+	r.adder = startAdder(&r.builder)
+	r.list(memo.MaxCandidates, func() {
+		offset := r.start()
+		c := r.adder.next(offset)
+		r.candidate(c)
+		if err := cmp.Or(r.unknown, r.noteReaders(&c.Readers, offset)); err != nil {
+			r.failEntry(offset, err)
+		}
+		if r.fault != nil {
+			r.adder.withdraw()
+			return
+		}
+		r.groups[c.Group].filled = true
+	})
+	// A refused candidate comes before any fault that parsing has found since.
+	if refused := r.adder.finish(); refused != nil {
+		r.fault = nil
+		r.fail(*refused)
 	}
-	if err := r.noteReaders(&c.Readers, offset); err != nil {
-		return err
-	}
-	r.groups[c.Group].filled = true
-	r.builder.Add(c)
-	return nil
 }
 
 // noteReaders finds now what the builder finds only at the end, with no line.

@@ -71,6 +71,18 @@ func TestEveryTruncationIsRefused(t *testing.T) {
 	}
 }
 
+func TestTheFirstOfTwoFaultsIsReportedHoweverFarIntoTheFile(t *testing.T) {
+	for _, first := range []int{0, batchSize - 1, batchSize, 10 * batchSize} {
+		lines := make([]string, 12*batchSize)
+		for i := range lines {
+			lines[i] = fmt.Sprintf(`{"group":"a","op":"%d"}`, i)
+		}
+		lines[first], lines[first+1] = `{"group":"a","pipeline":"p"}`, `{"group":"b"}`
+		_, err := Parse("m.json", []byte(`{"version":1,"groups":[{"key":"a"}],"candidates":[`+strings.Join(lines, ",\n")+`]}`))
+		assert.ErrorContains(t, err, fmt.Sprintf(`m.json:%d: candidates[%d]: candidate "" of group "a": only an ingestion`, first+1, first))
+	}
+}
+
 func TestARandomMemoIsReadBackAndPlansTheSame(t *testing.T) {
 	for seed := range uint64(300) {
 		m, err := memotest.Random(seed)
