@@ -6,14 +6,15 @@
 //	workloadfile  workloads and statistics
 //	rulefile      groups of rules
 //	dashboard     the requests that a view of a Grafana dashboard sends
+//	querylog      the queries that a server ran, with their rates
 //	egraph        e-graphs
 //	pipeline      from PATHs to a memo, for the commands
 //
 // Of the folders under internal, they may import solve and prom.
 //
 // A file's kind follows from its keys, by the table in kinds.go. Workloads, rule
-// files, Kubernetes objects and dashboards merge into one workload; a memo or an
-// e-graph is a whole problem by itself.
+// files, Kubernetes objects, dashboards and query logs merge into one workload; a
+// memo or an e-graph is a whole problem by itself.
 //
 // A file that is named must be readable. One that is found in a folder may be
 // anything, so it is listed as skipped if it cannot be read.

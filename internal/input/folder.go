@@ -15,6 +15,9 @@ import (
 // extensions are those of the files that are opened in a folder.
 var extensions = []string{".yaml", ".yml", ".json", ".rules", ".rule", ".alerts"}
 
+// logExtensions are those of the files in a folder that are read if they are query logs.
+var logExtensions = []string{".log", ".jsonl"}
+
 func hasKnownExtension(name string) bool { return slices.Contains(extensions, document.Ext(name)) }
 
 // addFolder adds the files below root, in order of name.
@@ -89,7 +92,7 @@ func (w *walk) visitFile(relative string) {
 	case err == nil && info.IsDir():
 		// It could lead in a circle, or to all of the disk.
 		w.passOver(relative, "a link to a folder; name it to have it read")
-	case !hasKnownExtension(path):
+	case !hasKnownExtension(path) && !slices.Contains(logExtensions, document.Ext(path)):
 		w.others = append(w.others, relative)
 	case err != nil:
 		w.passOver(relative, errors.Unwrap(err).Error())

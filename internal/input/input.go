@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/planselect/planselect/fixtures"
+	"github.com/planselect/planselect/internal/input/dashboard"
 	"github.com/planselect/planselect/internal/input/document"
 	"github.com/planselect/planselect/internal/input/egraph"
 	"github.com/planselect/planselect/internal/input/rulefile"
@@ -29,6 +30,10 @@ type Input struct {
 	// RuleFiles holds the files behind the workload's rules. Each file embedded
 	// in a ConfigMap is an entry of its own.
 	RuleFiles []*rulefile.File
+	// Dashboards holds the dashboards behind the workload's panels.
+	Dashboards []*dashboard.Dashboard
+	// Assumed lists what the queries rest on that no file states.
+	Assumed []promql.Assumption
 	// Skips lists the queries, or whole files of them, that are left out.
 	Skips []promql.Skipped
 	// Unread is the part of Skips that is in no rule file or dashboard here, and

@@ -6,6 +6,7 @@ import (
 
 	"github.com/planselect/planselect/internal/input/dashboard"
 	"github.com/planselect/planselect/internal/input/document"
+	"github.com/planselect/planselect/internal/input/querylog"
 	"github.com/planselect/planselect/internal/input/rulefile"
 	"github.com/planselect/planselect/internal/input/workloadfile"
 	"github.com/planselect/planselect/promql"
@@ -37,6 +38,7 @@ type kind struct {
 func kinds() []kind {
 	return []kind{
 		{top, isWholeInYAML, refuse("a memo or an e-graph must be valid JSON")},
+		{top, querylog.IsEntry, refuse("a query log must have each entry on one line of its own")},
 		{top, isPerses, skip("a Perses dashboard, which is not read: list its queries in a workload file, or plan the server's query log")},
 		{top, isSloth, skip("an SLO for Sloth: plan the rules that \"sloth generate\" writes from it")},
 		{top, isPyrra, skip("an SLO for Pyrra: plan the rules that \"pyrra generate\" writes from it")},
@@ -44,6 +46,8 @@ func kinds() []kind {
 		{top, dashboard.Is, (*reader).readDashboard},
 		{top, document.Value.IsList, (*reader).readItems},
 		{top, rulefile.IsReply, (*reader).readReply},
+		{top, hasAlertingGroups, (*reader).readAlertingGroups},
+		{nested, dashboard.IsAlerting, (*reader).readAlerting},
 		{top, hasKind, (*reader).readObject},
 		{top, rulefile.Is, (*reader).readGroups},
 		{namedTop, hasGroups, (*reader).readGroups},

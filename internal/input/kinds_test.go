@@ -47,8 +47,11 @@ var shapes = []struct{ name, text, want string }{
 	{"faulty rules", "groups:\n- rules:\n  - {alert: A, expr: up}\n  - {alert: B}\n  - {expr: up}\n  - {alert: C, record: c, expr: up}\n  - {alert: D, expr: {job=\"a\"}}",
 		`stdin:3: A = up|skipped stdin:4: the rule has no expr ("B")|skipped stdin:5: the rule has neither record nor alert|` +
 			`skipped stdin:6: the rule has both record and alert ("c")|skipped stdin:7: expr is not a string: quote an expression that starts with { or [ ("D")`},
-	{"Grafana's alerts", rule("A") + "---\napiVersion: 1\ngroups: [{rules: [{title: T, data: []}]}]",
-		"stdin:1: A = up|skipped stdin:4: a Grafana-managed rule, not a Prometheus rule"},
+	{"Grafana's alerts", "apiVersion: 1\ngroups:\n- rules:\n  - " + grafanaRule + "\n  - {title: U, isPaused: true, data: [{model: {expr: b}}]}",
+		`stdin:4: T = up|skipped stdin:5: the rule is paused ("U")`},
+	{"Grafana's alerts in an object", "apiVersion: grafana.integreatly.org/v1beta1\nkind: GrafanaAlertRuleGroup\nspec: {interval: 5m, rules: [" + grafanaRule + "]}", "stdin:3: T = up"},
+	{"Grafana's alerts from its ruler", "shop: [{name: g, rules: [{expr: '', grafana_alert: " + grafanaRule + "}]}]", "stdin:1: T = up"},
+	{"Grafana's alerts from its API", "[" + grafanaRule + "]", "stdin:1: T = up"},
 	{"a stray expr", rule("A") + "---\nslo: {expr: up}", "stdin:1: A = up|skipped stdin:3: an expr outside any rule group, panel or workload with a version"},
 	{"PrometheusRule", "apiVersion: monitoring.coreos.com/v1\nkind: PrometheusRule\nspec:\n  " + rule("A"), "stdin:4: A = up"},
 	{"VMRule", "apiVersion: operator.victoriametrics.com/v1beta1\nkind: VMRule\nspec:\n  " + rule("A"), "stdin:4: A = up"},
@@ -74,6 +77,8 @@ var shapes = []struct{ name, text, want string }{
 		"stdin:1: D/P = up|note stdin:2: passed over: a dashboard for other data sources than Prometheus"},
 	{"a reply of /api/v1/rules", reply, "stdin:2: r = up|stdin:3: A = up == 0"},
 }
+
+const grafanaRule = `{title: T, data: [{refId: A, relativeTimeRange: {from: 600}, model: {expr: up}}, {datasourceUid: __expr__, model: {type: math}}]}`
 
 const azure = `{"resources": [{"type": "Microsoft.AlertsManagement/prometheusRuleGroups", "properties": {"interval": "PT1M30S", "rules": [
 	{"record": "r", "expression": "up"},

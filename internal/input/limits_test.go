@@ -42,9 +42,13 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 		"dense JSON":          {"[" + repeat("1,", document.MaxValues) + "1]", "too many keys and values"},
 		"many overrides":      {"version: 1\noverrides: [&o {match: a}" + repeat(",*o", workloadfile.MaxOverrides) + "]", "too many overrides"},
 		"many rules":          {"groups: [{rules: [&r {alert: A, expr: up}" + repeat(",*r", maxQueries) + "]}]", "too many queries"},
-		"many targets":        {"panels: [{targets: [&t {expr: up}" + repeat(",*t", dashboard.MaxTargets) + "]}]", "too many targets"},
-		"a bomb of variables": {"templating: {list: [{name: v, current: {value: " + repeat("x", 1<<20) + "}}]}\npanels: [{targets: [{expr: " + repeat("$v+", 1e4) + "}]}]",
+		"many targets":        {"panels: [{targets: [&t {expr: up}" + repeat(",*t", dashboard.MaxRequests) + "]}]", "too many targets"},
+		"a bomb of variables": {"templating: {list: [{name: v, current: {value: " + repeat("x", 1<<20) + "}}]}\npanels: [{targets: [&t {expr: " + repeat("$v+", 1e4) + "}" + repeat(",*t", 40) + "]}]",
 			"variables expand too far"},
+		"a bomb of empty variables": {"templating: {list: [{name: e, type: constant, query: ''}, {name: v, current: {value: " + repeat("$e$v", 100) + "}}]}\npanels: [{targets: [&t {expr: $v}" + repeat(",*t", 40) + "]}]",
+			"variables expand too far"},
+		"a bomb of repeats": {"templating: {list: [{name: a, current: &c {value: [" + repeat("x,", 200) + "]}}, {name: b, current: *c}, {name: c, current: *c}]}\npanels: [{repeat: a, panels: [{repeat: b, panels: [{repeat: c}]}]}]",
+			"too many panels"},
 	} {
 		_, err := loadText(t, c.text)
 		assert.ErrorContains(t, err, c.want, name)

@@ -6,9 +6,10 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"time"
 
-	"github.com/planselect/planselect/internal/input/dashboard"
 	"github.com/planselect/planselect/internal/input/document"
+	"github.com/planselect/planselect/internal/input/querylog"
 	"github.com/planselect/planselect/internal/input/rulefile"
 	"github.com/planselect/planselect/internal/input/workloadfile"
 	"github.com/planselect/planselect/promql"
@@ -20,6 +21,12 @@ type entry struct {
 	at document.Position
 	// nameAt, if set, is told the query's unique name.
 	nameAt *string
+	// assumed lists what was made up.
+	assumed []promql.Assumption
+	// isRulersOwn marks a rule of a group. A log shows those of Grafana as a client's.
+	isRulersOwn bool
+	// refresh is that of a panel's dashboard, if it has one.
+	refresh time.Duration
 }
 
 type merger struct {
@@ -35,22 +42,8 @@ type merger struct {
 // merge makes one input of the files that were read.
 func (l *loader) merge(paths string) (*Input, error) {
 	m := merger{Input: Input{Notes: l.notes}, groups: map[string]int{}}
-	// Rules and panels depend on the settings, wherever those are.
-	own, err := m.readSettings(l.files)
-	if err != nil {
+	if err := m.addFiles(l.ctx, l.files); err != nil {
 		return nil, err
-	}
-	var configs []rulefile.Config
-	for _, f := range l.files {
-		m.RuleFiles = append(m.RuleFiles, f.rules...)
-		configs = append(configs, f.configs...)
-	}
-	m.applyConfigs(configs)
-	for i, f := range l.files {
-		m.add(own[i]...)
-		if err := cmp.Or(context.Cause(l.ctx), m.addFile(f)); err != nil {
-			return nil, err
-		}
 	}
 	for _, skip := range m.Skips {
 		m.Skipped = append(m.Skipped, Remark{skip.Source, skip.Reason})
@@ -72,6 +65,29 @@ func (l *loader) merge(paths string) (*Input, error) {
 		return nil, err
 	}
 	return &m.Input, nil
+}
+
+func (m *merger) addFiles(ctx context.Context, files []*file) error {
+	// Rules and panels depend on the settings, wherever those are.
+	own, err := m.readSettings(files)
+	if err != nil {
+		return err
+	}
+	var configs []rulefile.Config
+	var logs []*querylog.Log
+	for _, f := range files {
+		m.RuleFiles = append(m.RuleFiles, f.rules...)
+		configs = append(configs, f.configs...)
+		logs = append(logs, f.logs...)
+	}
+	m.applyConfigs(configs)
+	for i, f := range files {
+		m.add(own[i]...)
+		if err := cmp.Or(context.Cause(ctx), m.addFile(ctx, f)); err != nil {
+			return err
+		}
+	}
+	return m.addLogs(logs)
 }
 
 func (m *merger) add(entries ...entry) {
@@ -117,7 +133,7 @@ func (m *merger) note(warnings []error) {
 	}
 }
 
-func (m *merger) addFile(f *file) error {
+func (m *merger) addFile(ctx context.Context, f *file) error {
 	m.Skips = append(m.Skips, f.skipped...)
 	m.Notes = append(m.Notes, f.notes...)
 	m.Unread = append(m.Unread, f.skipped...)
@@ -132,7 +148,7 @@ func (m *merger) addFile(f *file) error {
 		}
 	}
 	for _, d := range f.dashboards {
-		if err := m.addDashboard(d); err != nil {
+		if err := m.addDashboard(ctx, d); err != nil {
 			return err
 		}
 		if err := m.checkQueries(f.path); err != nil {
@@ -150,19 +166,6 @@ func (m *merger) groupName(at document.Position, title string) string {
 		name += "#" + strconv.Itoa(n)
 	}
 	return name
-}
-
-func (m *merger) addDashboard(d *dashboard.Dashboard) error {
-	m.note(d.Warnings)
-	queries, err := d.Queries(cmp.Or(m.settings.Workload.Defaults.SampleInterval, promql.DefaultSampleInterval))
-	every := cmp.Or(m.settings.ViewInterval, workloadfile.DefaultViewInterval)
-	group := m.groupName(d.Position(), "")
-	for _, q := range queries {
-		m.addOrSkip(entry{at: q.At, Query: promql.Query{
-			Name: q.Name, Kind: promql.PanelQuery, Expr: q.Expr, Group: group, Schedule: promql.Schedule{Interval: every, Step: q.Step, Span: q.Span},
-		}}, q.Skip)
-	}
-	return err
 }
 
 // addOrSkip adds e to the workload, unless there is a reason to skip it.
@@ -202,6 +205,13 @@ func (m *merger) finish(ctx context.Context) error {
 		e.Name, e.Source = names[i], e.at.String()
 		if e.nameAt != nil {
 			*e.nameAt = e.Name
+		}
+		if e.Kind == promql.PanelQuery && e.Schedule.Interval == 0 {
+			e.assumeViewInterval()
+		}
+		for _, a := range e.assumed {
+			a.Subject = e.Name
+			m.Assumed = append(m.Assumed, a)
 		}
 		m.Workload.Queries[i] = e.Query
 	}

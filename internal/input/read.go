@@ -10,6 +10,7 @@ import (
 
 	"github.com/planselect/planselect/internal/input/dashboard"
 	"github.com/planselect/planselect/internal/input/document"
+	"github.com/planselect/planselect/internal/input/querylog"
 	"github.com/planselect/planselect/internal/input/rulefile"
 	"github.com/planselect/planselect/promql"
 )
@@ -22,6 +23,7 @@ type contents struct {
 	azureGroups []rulefile.Group
 	configs     []rulefile.Config
 	dashboards  []*dashboard.Dashboard
+	logs        []*querylog.Log
 	skipped     []promql.Skipped
 	notes       []Remark
 	// whole is set for a memo or an e-graph, which is parsed only if it is used.
@@ -57,7 +59,7 @@ func (l *loader) readAll() error {
 				return nil
 			}
 			errs[i] = f.read(ctx)
-			if f.whole == nil && f.trees() == 0 {
+			if f.whole == nil && f.trees()+len(f.logs) == 0 {
 				return nil
 			}
 			return held.add(f.path, f.size)
@@ -92,6 +94,25 @@ func (f *file) readContents(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	switch {
+	case querylog.Is(stream):
+		return f.readLog(stream)
+	case !f.named && !hasKnownExtension(f.path):
+		f.notes = append(f.notes, Remark{f.path, passedOver + "not a query log"})
+		return nil
+	}
+	return f.readText(ctx, stream)
+}
+
+func (f *file) readLog(stream *document.Stream) error {
+	log, err := querylog.Read(f.path, stream)
+	if err == nil {
+		f.logs, f.size.Bytes = []*querylog.Log{log}, log.Bytes()
+	}
+	return err
+}
+
+func (f *file) readText(ctx context.Context, stream *document.Stream) error {
 	source, err := stream.ReadAll()
 	if err != nil {
 		return err

@@ -3,7 +3,6 @@ package input
 import (
 	"context"
 
-	"github.com/planselect/planselect/internal/input/dashboard"
 	"github.com/planselect/planselect/internal/input/document"
 	"github.com/planselect/planselect/internal/input/rulefile"
 	"github.com/planselect/planselect/promql"
@@ -102,19 +101,6 @@ func (r *reader) readItems(list document.Value) error { return r.readEach(list.I
 
 func (r *reader) readWorkload(v document.Value) error {
 	r.workloads = append(r.workloads, v)
-	return nil
-}
-
-func (r *reader) readDashboard(v document.Value) error {
-	d, err := dashboard.Read(v)
-	switch {
-	case err != nil:
-		return err
-	case d.Foreign():
-		r.passOver(v.Position(), "a dashboard for other data sources than Prometheus")
-	default:
-		r.dashboards = append(r.dashboards, d)
-	}
 	return nil
 }
 

@@ -79,6 +79,6 @@ func (m *merger) addGroup(g *rulefile.Group) {
 		if r.Record != "" {
 			q.Labels = g.Labels(r)
 		}
-		m.addOrSkip(entry{Query: q, at: r.Position(), nameAt: &r.Query}, r.Skip)
+		m.addOrSkip(entry{Query: q, at: r.Position(), nameAt: &r.Query, isRulersOwn: true}, r.Skip)
 	}
 }

@@ -6,7 +6,7 @@ import (
 
 	"github.com/planselect/planselect/internal/input/document"
 	"github.com/planselect/planselect/internal/input/egraph"
-	"github.com/planselect/planselect/internal/input/memofile"
+	"github.com/planselect/planselect/memofile"
 )
 
 // whole is a file that is a whole problem by itself. It can be too large for a
@@ -63,7 +63,7 @@ func (m *merger) findOnlyWhole(files []*file) (*whole, error) {
 // readWhole sets the memo, and the e-graph if it is one.
 func (m *merger) readWhole(w *whole, roots []string) (err error) {
 	if !w.isEGraph {
-		m.Memo, err = memofile.Read(w.Path, w.Text)
+		m.Memo, err = memofile.Parse(w.Path, w.Text)
 		return err
 	}
 	if m.EGraph, err = egraph.Parse(w.Path, w.Text, roots...); err != nil {

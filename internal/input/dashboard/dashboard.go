@@ -1,126 +1,116 @@
-// Package dashboard reads the PromQL queries that one view of a Grafana
-// dashboard sends, with its variables and time range as they were saved.
 package dashboard
 
 import (
 	"cmp"
-	"fmt"
+	"slices"
 	"strings"
 	"time"
 
 	"github.com/planselect/planselect/internal/input/document"
 )
 
-// Limits on a dashboard, with its library panels and variables filled in.
-const (
-	MaxTargets   = 100_000
-	MaxExprBytes = 32 << 20
-)
+// maxLabel bounds titles, which keeps query names readable, and options.
+const maxLabel = 200
 
-const (
-	// points is about how many pixels wide a panel is.
-	points = 1000
-	// defaultRange is what Grafana shows if a dashboard saves no range.
-	defaultRange = 6 * time.Hour
-	// maxLabel bounds titles, which keeps query names readable, and options.
-	maxLabel = 200
-)
-
-// Dashboard holds the targets of a dashboard's panels.
+// Dashboard is a dashboard, or a group of the alert rules that Grafana evaluates.
 type Dashboard struct {
+	File *document.File
+	// Relative is the file's path below the folder that it was found in, or else
+	// its base name.
+	Relative string
+	At       document.Position
+	// Alerting is set for a group of alert rules.
+	Alerting bool
+	// Refresh is the time between two views, or zero if the file states none.
+	Refresh time.Duration
+	// Requests is set by [Dashboard.View].
+	Requests []Request
+	// VariableQueries holds the PromQL that fills the lists of variables, as written.
+	VariableQueries []string
 	// Warnings lists what could not be read and was assumed instead.
 	Warnings []error
 
-	at        document.Position
-	title     string
-	span      time.Duration
+	title  string
+	window window
+	root   section
+	// foreign and native count the targets without and with an expression.
+	foreign, native int
+}
+
+// section is a part of a layout.
+type section struct {
 	variables variables
-	targets   []target
-}
-
-// target is one query of a panel, as it is written.
-type target struct {
-	name     string
-	at       document.Position
-	expr     string
-	skip     string
-	instant  bool
-	minStep  string
-	timeFrom string
-}
-
-// Query is a target with its variables filled in.
-type Query struct {
-	// Name is "dashboard/panel", with "/refId" if the panel has several targets.
-	Name string
-	At   document.Position
-	Expr string
-	// Step and Span are zero for an instant query.
-	Step, Span time.Duration
-	// Skip, if set, says why the target cannot be planned.
-	Skip string
+	// repeat names the variable for each of whose values there is a copy.
+	repeat   string
+	panel    *panel
+	children []*section
 }
 
 // Is reports whether v is a dashboard, or wraps one.
-func Is(v document.Value) bool {
-	_, ok := unwrap(v)
-	return ok
-}
+func Is(v document.Value) bool { return unwrap(v).Exists() }
 
-func unwrap(v document.Value) (document.Value, bool) {
+func unwrap(v document.Value) document.Value {
 	for _, d := range []document.Value{v, v.Get("dashboard"), v.Get("spec"), v.Get("result")} {
-		if d.Has("panels") || d.Has("rows") && (d.Has("title") || d.Has("schemaVersion") || hasPanels(d.Get("rows"))) ||
-			isV2(d) || isLibraryPanel(d) {
-			return d, true
+		if isClassic(d) || isV2(d) || isLibraryPanel(d) {
+			return d
 		}
 	}
-	return document.Value{}, false
+	return document.Value{}
 }
 
-func hasPanels(rows document.Value) bool {
-	for _, row := range rows.Items() {
-		if row.Has("panels") {
-			return true
-		}
-	}
-	return false
-}
-
-func isLibraryPanel(v document.Value) bool { return v.Get("model").Has("targets") }
-
-// Read reads a dashboard that [Unwrap] returned. The result does not hold on
-// to the file's tree.
+// Read reads a dashboard.
 func Read(v document.Value) (*Dashboard, error) {
-	v, _ = unwrap(v)
-	d := &Dashboard{at: v.Position(), title: label(v, "title", "name", "uid"), variables: readVariables(v)}
-	d.readRange(v)
-	r := reader{Dashboard: d, sources: readSources(v, d.variables)}
-	var err error
+	v = unwrap(v)
+	d := &Dashboard{File: v.File, At: v.Position(), title: cmp.Or(label(v, "title", "name", "uid"), "dashboard")}
+	d.readTimes(v)
+	r := reader{Dashboard: d}
+	d.root.variables = r.readVariables(v)
+	r.sources = readSources(v, d.root.variables)
 	switch {
 	case isV2(v):
-		err = r.readElements(v.Get("elements"))
+		return d, r.readV2(v)
 	case isLibraryPanel(v):
-		d.targets, err = r.panelTargets(v.Get("model"))
+		var err error
+		d.root.panel, err = r.readPanel(v.Get("model"))
+		return d, err
 	default:
-		err = r.readClassic(v)
+		return d, r.readClassic(v)
 	}
-	return d, err
 }
 
-func (d *Dashboard) readRange(v document.Value) {
-	d.span = defaultRange
-	saved := cmp.Or(v.Get("time"), v.Get("timeSettings"))
-	if !saved.Exists() {
-		return
-	}
-	from, to := saved.Get("from").Text(), cmp.Or(saved.Get("to").Text(), "now")
-	if span, ok := timeRange(from, to); ok {
-		d.span = span
-		return
-	}
-	d.Warnings = append(d.Warnings, saved.Errorf("assumed a time range of 6h, as the one from %s to %s has no fixed length",
-		document.Quote(from), document.Quote(to)))
+// reader holds what the parts of a dashboard refer to.
+type reader struct {
+	*Dashboard
+	sources sources
+	// library holds the panels that are defined apart from their places, by name.
+	library map[string]*panel
 }
+
+// leastRefresh is the default of Grafana's min_refresh_interval.
+const leastRefresh = 5 * time.Second
+
+func (d *Dashboard) readTimes(v document.Value) {
+	d.window = defaultWindow
+	if saved := cmp.Or(v.Get("time"), v.Get("timeSettings")); saved.Exists() {
+		from, to := saved.Get("from").Text(), cmp.Or(saved.Get("to").Text(), "now")
+		if w, ok := parseWindow(from, to); ok {
+			d.window = w
+		} else {
+			d.Warnings = append(d.Warnings, saved.Errorf("assumed a time range of 6h, as the one from %s to %s has no fixed length",
+				document.Quote(from), document.Quote(to)))
+		}
+	}
+	refresh := cmp.Or(label(v, "refresh"), label(v.Get("timeSettings"), "autoRefresh"))
+	if refresh == "auto" {
+		d.Refresh = interval(d.window.span, defaultPoints, leastRefresh)
+	} else if every, ok := parseInterval(refresh); ok && every > 0 {
+		d.Refresh = max(every, leastRefresh)
+	}
+}
+
+// Foreign reports whether the dashboard has targets, but none with an
+// expression, as when it is made for another database.
+func (d *Dashboard) Foreign() bool { return d.foreign > 0 && d.native == 0 }
 
 // label returns the first of the keys that v has a text for.
 func label(v document.Value, keys ...string) string {
@@ -134,67 +124,17 @@ func label(v document.Value, keys ...string) string {
 
 func clip(text string) string { return strings.ToValidUTF8(text[:min(len(text), maxLabel)], "") }
 
-// Position returns where the dashboard starts.
-func (d *Dashboard) Position() document.Position { return d.at }
-
-// Foreign reports whether the dashboard has targets, but none with an
-// expression, as when it is made for another database.
-func (d *Dashboard) Foreign() bool {
-	for _, t := range d.targets {
-		if t.expr != "" || t.skip == missingLibraryPanel {
-			return false
+// mappings returns the mappings in the list under key, which may be absent.
+func mappings(parent document.Value, key string) ([]document.Value, error) {
+	list := parent.Get(key)
+	if list.Exists() && !list.IsList() {
+		return nil, list.Want(key, "a list")
+	}
+	items := slices.DeleteFunc(list.Items(), func(item document.Value) bool { return !item.Exists() })
+	for _, item := range items {
+		if !item.IsMapping() {
+			return nil, item.Want("an entry of "+key, "a mapping")
 		}
 	}
-	return len(d.targets) > 0
-}
-
-// Queries returns a query for each target, for a data source that scrapes
-// every sampleInterval.
-func (d *Dashboard) Queries(sampleInterval time.Duration) ([]Query, error) {
-	queries := make([]Query, len(d.targets))
-	room := MaxExprBytes
-	for i, t := range d.targets {
-		q := &queries[i]
-		*q = Query{Name: cmp.Or(d.title, "dashboard") + "/" + t.name, At: t.at, Skip: t.skip}
-		if t.skip != "" {
-			continue
-		}
-		view, err := d.view(t, sampleInterval)
-		if err != nil {
-			q.Skip = err.Error()
-			continue
-		}
-		q.Expr = view.expand(t.expr, room)
-		if room -= max(len(t.expr), len(q.Expr)); room < 0 {
-			return nil, t.at.Errorf("variables expand too far: the limit for a dashboard's expressions is %d MiB", MaxExprBytes>>20)
-		}
-		if !t.instant {
-			q.Step, q.Span = view.step, view.span
-		}
-	}
-	return queries, nil
-}
-
-// view returns the range and the step at which a target is drawn.
-func (d *Dashboard) view(t target, sampleInterval time.Duration) (view, error) {
-	v := view{variables: d.variables, sampleInterval: sampleInterval}
-	v.setSpan(d.span)
-	if from := v.setting(t.timeFrom); from != "" {
-		if !strings.HasPrefix(from, "now") {
-			from = "now-" + from
-		}
-		span, ok := timeRange(from, "now")
-		if !ok {
-			return v, fmt.Errorf("the panel's relative time %s is no time range", document.Quote(t.timeFrom))
-		}
-		v.setSpan(span)
-	}
-	if text := v.setting(t.minStep); text != "" {
-		least, ok := parseStep(text)
-		if !ok {
-			return v, fmt.Errorf("the minimum step %s is no duration", document.Quote(t.minStep))
-		}
-		v.step = max(v.step, least)
-	}
-	return v, nil
+	return items, nil
 }

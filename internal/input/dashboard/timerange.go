@@ -9,38 +9,68 @@ import (
 	"github.com/planselect/planselect/internal/input/document"
 )
 
-const day = 24 * time.Hour
+const (
+	day  = 24 * time.Hour
+	year = 365 * day
+)
+
+// window is the time range of a view.
+type window struct {
+	span time.Duration
+	// reach is how long before now the range starts.
+	reach time.Duration
+	// relative reports that the range moves with the clock, and assumed that the
+	// file gave none.
+	relative, assumed bool
+}
+
+// defaultWindow is what Grafana shows if a dashboard saves no range.
+var defaultWindow = window{span: 6 * time.Hour, reach: 6 * time.Hour, relative: true, assumed: true}
 
 var units = map[string]time.Duration{
 	"s": time.Second, "m": time.Minute, "h": time.Hour, "d": day, "w": 7 * day,
-	"M": 30 * day, "Q": 91 * day, "fQ": 91 * day, "y": 365 * day, "fy": 365 * day,
+	"M": 30 * day, "Q": 91 * day, "fQ": 91 * day, "y": year, "fy": year,
 }
 
 // dateMath matches one step of a relative time, such as -7d or /d.
 var dateMath = regexp.MustCompile(`^([-+/])(\d{0,9})(f?[smhdwMQy])`)
 
-// timeRange returns the length of a range whose ends are both relative or both
-// absolute. A rounded range, such as "today so far", has its greatest length.
-func timeRange(from, to string) (time.Duration, bool) {
-	var seconds float64
-	if start, startUnit, ok := relativeTime(from); ok {
-		end, endUnit, ok := relativeTime(to)
-		if !ok {
-			return 0, false
-		}
-		seconds = end - start + max(startUnit, endUnit)
-	} else {
-		start, startOK := absoluteTime(from)
-		end, endOK := absoluteTime(to)
-		if !startOK || !endOK {
-			return 0, false
-		}
-		seconds = end.Sub(start).Seconds()
+// parseWindow reads a range whose ends are both relative or both absolute. A
+// rounded range, such as "today so far", has its greatest length.
+func parseWindow(from, to string) (window, bool) {
+	start, startUnit, startIsRelative := relativeTime(from)
+	end, endUnit, endIsRelative := relativeTime(to)
+	if startIsRelative && endIsRelative {
+		span, ok := seconds(end - start + max(startUnit, endUnit))
+		reach, _ := seconds(startUnit - start)
+		return window{span: span, reach: max(reach, span), relative: true}, ok && span > 0
 	}
-	if seconds < 1 || seconds > document.MaxDuration.Seconds() {
+	first, firstOK := absoluteTime(from)
+	last, lastOK := absoluteTime(to)
+	span, ok := seconds(last.Sub(first).Seconds())
+	return window{span: span, reach: document.MaxDuration}, firstOK && lastOK && ok && span > 0
+}
+
+// parseTimeFrom reads a panel's relative time, such as 1h or now/d.
+func parseTimeFrom(text string) (window, bool) {
+	if !strings.HasPrefix(text, "now") {
+		text = "now-" + text
+	}
+	return parseWindow(text, "now")
+}
+
+// parseTimeShift reads how far a panel looks back, such as 1w or 1d/d.
+func parseTimeShift(text string) (time.Duration, bool) {
+	offset, _, isRelative := relativeTime("now-" + text)
+	shift, ok := seconds(-offset)
+	return shift, isRelative && ok
+}
+
+func seconds(n float64) (time.Duration, bool) {
+	if n < 0 || n > document.MaxDuration.Seconds() {
 		return 0, false
 	}
-	return time.Duration(seconds) * time.Second, true
+	return time.Duration(n) * time.Second, true
 }
 
 // relativeTime returns the seconds after now, and those of the unit rounded to.
@@ -76,23 +106,4 @@ func absoluteTime(text string) (time.Time, bool) {
 	}
 	millis, err := strconv.ParseInt(text, 10, 64)
 	return time.UnixMilli(millis), err == nil
-}
-
-// parseStep reads a minimum step. Old dashboards write ">1m", and a bare number
-// is in seconds.
-func parseStep(text string) (time.Duration, bool) {
-	text = strings.TrimLeft(text, "<> ")
-	step, ok := document.ParseDuration(text)
-	if !ok {
-		step, ok = document.ParseDuration(text + "s")
-	}
-	if months, found := strings.CutSuffix(text, "M"); found {
-		count, err := strconv.ParseUint(months, 10, 8)
-		step, ok = time.Duration(count)*units["M"], err == nil
-	}
-	return wholeMillis(step), ok && step <= document.MaxDuration
-}
-
-func wholeMillis(d time.Duration) time.Duration {
-	return (d + time.Millisecond - 1).Truncate(time.Millisecond)
 }

@@ -96,14 +96,6 @@ func JSONError(path string, text []byte, err error) *Error {
 	return &Error{PositionAt(path, text, syntax.ByteOffset), fmt.Errorf("%w: %w", errNotJSON, cmp.Or(syntax.Err, err))}
 }
 
-// JSONCause returns the offset and the cause of a JSON syntax error.
-func JSONCause(err error) (offset int64, cause error) {
-	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok && syntax.Err != nil {
-		return syntax.ByteOffset, syntax.Err
-	}
-	return 0, err
-}
-
 // parseJSON builds the nodes itself, because the YAML parser is several times
 // slower and refuses some JSON, such as escaped emoji.
 func (f *File) parseJSON(ctx context.Context) error {

@@ -229,8 +229,6 @@ func (r *Rule) fault() string {
 	switch {
 	case r.Expr.Exists() && !r.Expr.IsScalar():
 		return "expr is not a string: quote an expression that starts with { or ["
-	case !r.Expr.Exists() && r.Has("data") && r.Has("title"):
-		return "a Grafana-managed rule, not a Prometheus rule"
 	case strings.TrimSpace(r.Expr.Text()) == "":
 		return "the rule has no expr"
 	case r.Record != "" && r.Alert != "":
