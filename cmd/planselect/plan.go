@@ -63,7 +63,7 @@ func (c *planCmd) solve(ctx context.Context, clock pipeline.Clock, std streams) 
 	defer line.Close()
 	problem, err := pipeline.Load(ctx, c.Paths, std.stdin, c.Roots...)
 	if err != nil && ctx.Err() != nil {
-		return report.New(&pipeline.Problem{}, selection.Result{}), fmt.Errorf("stopped while reading the input: %w", context.Cause(ctx))
+		return report.New(&pipeline.Problem{}, selection.Result{Stopped: stopReason(ctx)}), fmt.Errorf("stopped while reading the input: %w", context.Cause(ctx))
 	}
 	if err != nil {
 		return nil, err
@@ -81,4 +81,12 @@ func (c *planCmd) solve(ctx context.Context, clock pipeline.Clock, std streams) 
 	}
 	plan.Warnings = append(plan.Warnings, findings...)
 	return plan, err
+}
+
+// stopReason says why a context has ended.
+func stopReason(ctx context.Context) selection.StopReason {
+	if errors.Is(ctx.Err(), context.DeadlineExceeded) {
+		return selection.TimeLimit
+	}
+	return selection.Cancelled
 }

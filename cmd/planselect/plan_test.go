@@ -17,7 +17,7 @@ const shop = "testdata/shop.json"
 
 // planJSON spells out the fields that scripts rely on, apart from the types that write them.
 type planJSON struct {
-	Status                 string
+	Status, Stopped        string
 	Cost, Objective, Bound *float64
 	BaselineCost           *float64 `json:"baseline_cost"`
 	HeldBytes              *float64 `json:"held_bytes"`
@@ -176,11 +176,27 @@ const triangle = `{"version": 1,
 "queries": [{"root": "ab"}, {"root": "bc"}, {"root": "ca"}]}`
 
 func TestRequireOptimalExitsWith4AndStillPrintsThePlan(t *testing.T) {
-	args := []string{"plan", "-", "--model", "plain", "--solver", "builtin"}
-	assert.Regexp(t, `^Status +feasible: no plan costs less than .*, a gap of `, succeed(t, triangle, args...))
+	args := []string{"plan", "-", "--gap", "0.9"}
+	assert.Regexp(t, `^Status +feasible: no plan costs less than .*, a gap of .* \(stopped by --gap\)`, succeed(t, triangle, args...))
 	o := execute(t.Context(), triangle, append(args, "--require-optimal")...)
 	assert.Equal(t, exitNotProved, o.code)
 	assert.Contains(t, o.stdout, "feasible")
+}
+
+func TestJSONSaysWhyTheSearchStopped(t *testing.T) {
+	for gap, want := range map[string]string{"0": "optimal proved", "0.9": "feasible gap"} {
+		p := decode[planJSON](t, succeed(t, triangle, "plan", "-", "--format", "json", "--gap", gap))
+		assert.Equal(t, want, p.Status+" "+p.Stopped)
+	}
+}
+
+func TestATraceGoesToStandardErrorAndChangesNoResult(t *testing.T) {
+	for _, args := range [][]string{{"plan", "fixture:B"}, {"explain", shop, "--query", "p99"}} {
+		quiet, traced := execute(t.Context(), "", args...), execute(t.Context(), "", append(args, "--trace")...)
+		assert.Equal(t, quiet.stdout, traced.stdout)
+		assert.NotContains(t, quiet.stderr, "msg=")
+		assert.Regexp(t, `(?m)^msg=.* cost=\d.* bound=\d.* elapsed=\d`, traced.stderr)
+	}
 }
 
 func TestInputThatNeverEndsIsGivenUpWithStatusUnknown(t *testing.T) {
@@ -192,7 +208,9 @@ func TestInputThatNeverEndsIsGivenUpWithStatusUnknown(t *testing.T) {
 		code := run(ctx, []string{"plan", "-", "--format", "json", "--time-limit", limit}, streams{stdin: stdin, stdout: &stdout, stderr: &stderr})
 		require.NoError(t, writer.Close())
 		assert.Equal(t, exitFailure, code)
-		assert.Equal(t, "unknown", decode[planJSON](t, stdout.String()).Status)
+		p := decode[planJSON](t, stdout.String())
+		assert.Equal(t, "unknown", p.Status)
+		assert.Equal(t, map[string]string{"1ms": "time-limit", "0": "cancelled"}[limit], p.Stopped)
 		assert.Contains(t, stderr.String(), "stopped while reading")
 	}
 }
@@ -201,6 +219,7 @@ func TestBadUsageExitsWith2AndBadInputWith1(t *testing.T) {
 	for args, want := range map[string]int{
 		"": exitUsage, "plann": exitUsage, "plan": exitUsage, "plan x --format yaml": exitUsage,
 		"plan x --workers=-1": exitUsage, "plan x --time-limit=-1s": exitUsage, "plan x --time-limit soon": exitUsage,
+		"plan x --gap 1": exitUsage, "plan x --gap=-0.1": exitUsage, "plan x --gap NaN": exitUsage,
 		"export x": exitUsage, "explain x": exitUsage, "explain x --query q --workers=-1": exitUsage,
 		"plan missing.yaml": exitFailure, "plan fixture:Z": exitFailure, "plan -": exitFailure,
 		"size missing.yaml": exitFailure, "export missing.yaml --format lp": exitFailure,

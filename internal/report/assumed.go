@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/planselect/planselect/internal/input/dashboard"
 	"github.com/planselect/planselect/internal/report/human"
 	"github.com/planselect/planselect/promql"
 )
@@ -30,7 +31,14 @@ var assumptionWordings = []assumptionWording{
 	{promql.AssumedSeries, "%s series", "numbers of series", true},
 	{promql.AssumedSampleInterval, "a sample every %s", "sample intervals", true},
 	{promql.AssumedLabels, "%s groups to a grouping, and matchers that keep every series,", "numbers of groups", true},
+	{promql.AssumedBuckets, "%s buckets to a native histogram", "numbers of buckets", true},
 	{promql.AssumedInterval, "an interval of %s", "intervals", false},
+	{dashboard.AssumedRefresh, "one viewer, with a refresh every %s,", "refresh intervals of one viewer", false},
+	{dashboard.AssumedViewInterval, "a view every %s", "intervals between views", false},
+	{dashboard.AssumedRepeats, "one copy of what repeats by %s", "repeats counted once", false},
+	{dashboard.AssumedTimeRange, "a time range of %s", "time ranges", false},
+	{dashboard.AssumedPoints, "a panel %s pixels wide", "widths of a panel", false},
+	{dashboard.AssumedVariable, "the value %s", "values of variables", false},
 }
 
 // wordingOf returns a statistic's wording and its rank. One that has no wording

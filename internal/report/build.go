@@ -19,7 +19,7 @@ import (
 func New(problem *pipeline.Problem, result selection.Result) *Plan {
 	unknown := Figure(math.NaN())
 	p := &Plan{
-		Status: result.Status.String(), Cost: unknown, Objective: unknown, Bound: Figure(result.Bound), HeldBytes: unknown,
+		Status: result.Status.String(), Stopped: result.Stopped.String(), Cost: unknown, Objective: unknown, Bound: Figure(result.Bound), HeldBytes: unknown,
 		Runs: []Run{}, Queries: []Query{},
 		Skipped:  append([]promql.Skipped{}, problem.Skipped...),
 		Assumed:  groupAssumptions(problem.Assumed),
@@ -158,7 +158,8 @@ func (p *Plan) addSubtotals(baseline *promql.Baseline) {
 		return
 	}
 	for _, kind := range []struct{ of, name string }{
-		{promql.RuleQuery.String(), "rules"}, {promql.PanelQuery.String(), "panels"}, {promql.PlainQuery.String(), "queries"},
+		{promql.RuleQuery.String(), "rules"}, {promql.PanelQuery.String(), "panels"},
+		{promql.LoggedQuery.String(), "logged queries"}, {promql.PlainQuery.String(), "queries"},
 	} {
 		total := Subtotal{Name: kind.name}
 		for _, q := range p.Queries {

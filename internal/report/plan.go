@@ -14,6 +14,7 @@ import (
 // describes its JSON fields. Costs are per second and times are in seconds.
 type Plan struct {
 	Status       string            `json:"status"`
+	Stopped      string            `json:"stopped"`
 	Cost         Figure            `json:"cost"`
 	Objective    Figure            `json:"objective"`
 	Bound        Figure            `json:"bound"`

@@ -11,19 +11,27 @@ import (
 	"github.com/planselect/planselect/selection"
 )
 
-// Proof says what the status means for this plan.
+// Proof says what the status means for this plan, and why the search stopped short of a proof.
 func (p *Plan) Proof() string {
 	switch {
 	case p.Conflict != nil:
 		return "no plan meets every requirement"
 	case !p.Cost.Known():
-		return "no plan was found, though one may exist"
-	case p.Status == "optimal":
+		return "no plan was found, though one may exist" + stopWordings[p.Stopped]
+	case p.Status == selection.Optimal.String():
 		return "no cheaper plan exists"
 	default:
-		return fmt.Sprintf("no plan costs less than %s, a gap of %s",
-			human.Cost(float64(p.Bound)), human.Percent(float64((p.Cost-p.Bound)/p.Cost)))
+		return fmt.Sprintf("no plan costs less than %s, a gap of %s%s",
+			human.Cost(float64(p.Bound)), human.Percent(float64((p.Cost-p.Bound)/p.Cost)), stopWordings[p.Stopped])
 	}
+}
+
+var stopWordings = map[string]string{
+	selection.GapReached.String(): " (stopped by --gap)",
+	selection.TimeLimit.String():  " (stopped by the time limit)",
+	selection.Cancelled.String():  " (interrupted)",
+	selection.FirstPlan.String():  " (stopped at the first plan)",
+	selection.Tolerances.String(): " (rounding errors keep it open)",
 }
 
 // CostLine gives a cost and, unless the baseline is zero, compares the two:

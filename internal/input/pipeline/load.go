@@ -39,6 +39,6 @@ func load(ctx context.Context, paths []string, stdin io.Reader, roots []string) 
 		problem.Queries = append(problem.Queries, in.Workload.Queries[i])
 	}
 	problem.Skipped = slices.Concat(in.Skips, built.Skipped)
-	problem.Assumed = built.Assumptions
+	problem.Assumed = slices.Concat(built.Assumptions, in.Assumed)
 	return problem, nil
 }

@@ -1,4 +1,5 @@
-// Package progress keeps one line on a terminal up to date during long work.
+// Package progress shows long work as it goes: as one line on a terminal that
+// is kept up to date, or as a trace.
 package progress
 
 import (
@@ -31,10 +32,15 @@ type Line struct {
 
 // Start returns a line on w. It shows nothing unless w is a terminal.
 func Start(w io.Writer, text string) *Line {
-	if f, ok := w.(*os.File); ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb" {
+	if isTerminal(w) {
 		return start(w, text)
 	}
 	return &Line{close: func() {}}
+}
+
+func isTerminal(w io.Writer) bool {
+	f, ok := w.(*os.File)
+	return ok && term.IsTerminal(int(f.Fd())) && os.Getenv("TERM") != "dumb"
 }
 
 func start(w io.Writer, text string) *Line {

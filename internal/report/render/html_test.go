@@ -187,7 +187,7 @@ func TestThePageWorksInChromium(t *testing.T) {
 		assert.Equal(t, []string{"Showing 60 of 4,000 runs."}, b.texts("#cut"))
 		b.do(chromedp.Click("#show-more"))
 		assert.Len(t, b.texts(".node"), 120)
-		b.do(chromedp.Click(".goes-on"), chromedp.Click("#descend"))
+		b.do(chromedp.Click("span.goes-on"), chromedp.Click("#descend"))
 		assert.Equal(t, "query 3881", b.texts(".node .op")[0])
 		b.do(chromedp.Click("#show-result"))
 		assert.Equal(t, "query 4000", b.texts(".node .op")[0])
