@@ -77,12 +77,3 @@ func enumName[T ~uint8](v T, names ...string) string {
 	}
 	return "unknown(" + strconv.Itoa(int(v)) + ")"
 }
-
-// MaxShares is the former name of [MaxApproximations].
-const MaxShares = MaxApproximations
-
-// Share is the former name of [Accuracy.Divide].
-func (a Accuracy) Share(n int) Accuracy { return a.Divide(n) }
-
-// Parts is the former name of [Accuracy.Capacity].
-func (a Accuracy) Parts(guarantees []Accuracy) int { return a.Capacity(guarantees) }

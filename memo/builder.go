@@ -105,7 +105,7 @@ func (b *Builder) stage(c *Candidate) *Candidate {
 // equalTo returns a candidate other than except that has c's identity, or -1.
 func (b *Builder) equalTo(c *Candidate, hash uint32, except CandidateID) CandidateID {
 	return b.byIdentity.find(c.Group, b.members[c.Group], hash, func(id CandidateID) bool {
-		return id != except && b.survivor(id) == id && sameIdentity(b.candidates[id], c)
+		return id != except && !b.dropped(id) && sameIdentity(b.candidates[id], c)
 	})
 }
 

@@ -56,6 +56,8 @@ type need struct {
 	needKey
 	input     *Input
 	consumers []CandidateID
+	// query is one that has the need, if it is a root's.
+	query QueryID
 	// met is set if a computable candidate can supply it.
 	met, reached bool
 	// reported is set if it asks for a property that nothing has.
@@ -128,12 +130,14 @@ func (l *linter) collectNeeds() {
 			l.needs[n].consumers = append(l.needs[n].consumers, CandidateID(id))
 		}
 	}
-	for _, q := range l.m.queries {
-		l.rootNeeds = append(l.rootNeeds, l.needOf(&Input{Group: q.Root, Require: q.Require}, Placement{}, true))
+	for id, q := range l.m.queries {
+		n := l.needOf(&Input{Group: q.Root, Require: q.Require}, Placement{}, true)
+		l.needs[n].query = QueryID(id)
+		l.rootNeeds = append(l.rootNeeds, n)
 	}
 }
 
-// checkProperties reports each unknown property once, at the first place that asks for it.
+// checkProperties reports each unknown property once, at one place that asks for it.
 func (l *linter) checkProperties() {
 	tags, numbers := map[string]bool{}, map[string]bool{}
 	for _, c := range l.m.candidates {
@@ -154,8 +158,7 @@ func (l *linter) checkProperties() {
 			}
 			reported[property] = true
 			if n.root {
-				q := QueryID(slices.Index(l.rootNeeds, id))
-				l.report(-1, q, "query %q requires %s, which no candidate has", l.m.queries[q].Name, property)
+				l.report(-1, n.query, "query %q requires %s, which no candidate has", l.m.queries[n.query].Name, property)
 			} else {
 				l.report(n.consumers[0], -1, "%s requires %s, which no candidate has", l.describe(n.consumers[0]), property)
 			}

@@ -61,7 +61,7 @@ func (b *Builder) Members(g GroupID) []*Candidate {
 	}
 	var members []*Candidate
 	for _, id := range slices.Sorted(slices.Values(b.members[b.Find(g)])) {
-		if b.survivor(id) == id {
+		if !b.dropped(id) {
 			members = append(members, b.candidates[id])
 		}
 	}
@@ -191,7 +191,7 @@ func (b *Builder) unite(root, other GroupID) {
 
 	slices.Sort(touched)
 	for _, id := range slices.Compact(touched) {
-		if b.survivor(id) == id {
+		if !b.dropped(id) {
 			b.restate(id)
 		}
 	}
@@ -208,8 +208,11 @@ func (b *Builder) restate(id CandidateID) {
 		first, second := min(id, twin), max(id, twin)
 		b.keepCheaper(first, b.candidates[second])
 		u.replacedBy[second] = first
+		b.byIdentity.drop(c.Group, second)
 	}
-	b.byIdentity.rehash(c.Group, id, hash)
+	if !b.dropped(id) {
+		b.byIdentity.rehash(c.Group, id, hash)
+	}
 }
 
 // keepCheaper gives a candidate the figures of a duplicate that is cheaper. At
@@ -233,14 +236,11 @@ func (c *Candidate) copy() *Candidate {
 	return &copied
 }
 
-// survivor returns id, or the candidate that took its place in a merge.
-func (b *Builder) survivor(id CandidateID) CandidateID {
-	for b.congruence != nil {
-		next, dropped := b.congruence.replacedBy[id]
-		if !dropped {
-			break
-		}
-		id = next
+// dropped reports whether a merge made a candidate the duplicate of an earlier one.
+func (b *Builder) dropped(id CandidateID) bool {
+	if b.congruence == nil {
+		return false
 	}
-	return id
+	_, dropped := b.congruence.replacedBy[id]
+	return dropped
 }

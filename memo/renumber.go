@@ -35,7 +35,7 @@ func (b *Builder) compact(m *Memo) {
 	m.candidates = nil
 	m.merged.candidates = make([]CandidateID, len(b.candidates))
 	for built := range CandidateID(len(b.candidates)) {
-		if first := b.survivor(built); first != built {
+		if first, dropped := b.congruence.replacedBy[built]; dropped {
 			m.merged.candidates[built] = m.merged.candidates[first]
 			continue
 		}

@@ -39,7 +39,7 @@ func push[T any](items []T, item T) []T {
 // Callers add candidates group by group, so a table for each group stays in the
 // processor's cache where one for the whole memo would not.
 type identityIndex struct {
-	hashes []uint32 // by candidate
+	hashes []uint32 // by candidate; 0 once it is dropped
 	tables map[GroupID]*groupTable
 }
 
@@ -63,6 +63,15 @@ func (x *identityIndex) rehash(g GroupID, id CandidateID, hash uint32) {
 	}
 }
 
+// drop frees the entry of a member of g, so that many duplicates of one identity
+// do not make a long run in its table.
+func (x *identityIndex) drop(g GroupID, id CandidateID) {
+	if t := x.tables[g]; t != nil {
+		t.vacate(x.hashes[id], id)
+	}
+	x.hashes[id] = 0
+}
+
 // find returns a member of that hash which matches, or -1. A group's list of
 // members must only ever grow.
 func (x *identityIndex) find(g GroupID, members []CandidateID, hash uint32, matches func(CandidateID) bool) CandidateID {
@@ -83,7 +92,9 @@ func (x *identityIndex) find(g GroupID, members []CandidateID, hash uint32, matc
 		x.tables[g] = t
 	}
 	for _, id := range members[t.entered:] {
-		t.insert(x.hashes[id], id)
+		if x.hashes[id] != 0 {
+			t.insert(x.hashes[id], id)
+		}
 	}
 	t.entered = len(members)
 	return t.find(hash, matches)
@@ -97,8 +108,8 @@ type identityTable struct {
 }
 
 type identityEntry struct {
-	hash uint32 // never 0, which marks a free entry
-	id   CandidateID
+	hash uint32      // never 0, which marks a free entry
+	id   CandidateID // -1 if it was vacated
 }
 
 // find returns a candidate of that hash which matches, or -1.
@@ -108,7 +119,7 @@ func (t *identityTable) find(hash uint32, matches func(CandidateID) bool) Candid
 	}
 	mask := uint32(len(t.entries) - 1)
 	for i := hash & mask; t.entries[i].hash != 0; i = (i + 1) & mask {
-		if e := t.entries[i]; e.hash == hash && matches(e.id) {
+		if e := t.entries[i]; e.hash == hash && e.id >= 0 && matches(e.id) {
 			return e.id
 		}
 	}
@@ -120,7 +131,7 @@ func (t *identityTable) insert(hash uint32, id CandidateID) {
 		old := t.entries
 		t.entries = make([]identityEntry, max(2*len(old), 8*fewMembers))
 		for _, e := range old {
-			if e.hash != 0 {
+			if e.hash != 0 && e.id >= 0 {
 				t.place(e)
 			}
 		}
@@ -132,8 +143,17 @@ func (t *identityTable) insert(hash uint32, id CandidateID) {
 func (t *identityTable) place(e identityEntry) {
 	mask := uint32(len(t.entries) - 1)
 	i := e.hash & mask
-	for t.entries[i].hash != 0 {
+	for t.entries[i].hash != 0 && t.entries[i].id >= 0 {
 		i = (i + 1) & mask
 	}
 	t.entries[i] = e
+}
+
+func (t *identityTable) vacate(hash uint32, id CandidateID) {
+	mask := uint32(len(t.entries) - 1)
+	for i := hash & mask; t.used > 0 && t.entries[i].hash != 0; i = (i + 1) & mask {
+		if t.entries[i].id == id {
+			t.entries[i].id = -1
+		}
+	}
 }

@@ -14,6 +14,9 @@ func (g *generator) vary(c *memo.Candidate) {
 	if g.chance(0.15) {
 		c.Setup = g.cost()
 	}
+	if g.chance(0.03) {
+		c.Readers = memo.Readers{Only: []memo.QueryID{}}
+	}
 	if g.chance(0.1) {
 		c.Properties.Tags = []string{"clustered"}
 	}
@@ -30,7 +33,7 @@ func (g *generator) vary(c *memo.Candidate) {
 			c.Inputs[i].Times = pick(g, 1, 1, 2.5, 10)
 		}
 	}
-	if len(c.Inputs) > 0 && g.chance(0.1) {
+	if len(c.Inputs) > 0 && g.chance(0.25) {
 		c.Inputs[0].PassesTags = true
 	}
 }
