@@ -45,5 +45,8 @@ func (m *merger) checkQueries(path string) error {
 	if m.exprBytes > maxExprBytes {
 		return pastTotal(path, "the expressions are too long", fmt.Sprint(maxExprBytes>>20, " MiB"))
 	}
+	if m.overBudget != nil {
+		return fmt.Errorf("%s: %w", path, m.overBudget)
+	}
 	return nil
 }

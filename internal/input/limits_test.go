@@ -94,6 +94,12 @@ func TestLimitsAreTotalsOverAllPaths(t *testing.T) {
 		assert.ErrorContains(t, err, want+": the limit for all PATHs together is")
 	}
 
+	patterns := "version: 1\nqueries: [&q {expr: 'm{a=~\"" + strings.Repeat("x{1000}", 90) + "\"}'}" + strings.Repeat(",*q", 30) + "]"
+	tree{"a.yaml": patterns, "b.yaml": patterns}.enter(t)
+	load(t, "a.yaml")
+	_, err := Load(t.Context(), []string{"."}, nil)
+	assert.ErrorContains(t, err, "b.yaml: the regular expressions are too long")
+
 	var held total
 	require.NoError(t, held.add("a", document.Size{Values: maxValues}))
 	assert.ErrorContains(t, held.add("b", document.Size{Values: 1}), "b: too many keys and values")

@@ -1,6 +1,8 @@
 package input
 
 import (
+	"cmp"
+	"context"
 	"fmt"
 	"strconv"
 	"time"
@@ -13,7 +15,7 @@ import (
 
 // addLogs adds the queries of the logs to the workload. One that is also a rule or
 // a panel of the other files counts once, and a panel gets its schedule.
-func (m *merger) addLogs(logs []*querylog.Log) error {
+func (m *merger) addLogs(ctx context.Context, logs []*querylog.Log) error {
 	if len(logs) == 0 {
 		return nil
 	}
@@ -22,7 +24,11 @@ func (m *merger) addLogs(logs []*querylog.Log) error {
 	m.skipLines(log.Rare, "%d logged requests, such as this, are of queries too rare to keep")
 
 	known, added := m.indexSent(), 0
+	var parsed promexpr.Budget
 	for _, q := range log.Queries() {
+		if err := cmp.Or(context.Cause(ctx), parsed.Spend(q.Expr)); err != nil {
+			return q.At.Errorf("%w", err)
+		}
 		isRule := q.Group != querylog.RuleGroup{}
 		id := sent{normalize(q.Expr), isRule, q.Schedule.Span > 0}
 		if senders := known[id]; len(senders) > 0 {

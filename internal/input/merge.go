@@ -12,6 +12,7 @@ import (
 	"github.com/planselect/planselect/internal/input/querylog"
 	"github.com/planselect/planselect/internal/input/rulefile"
 	"github.com/planselect/planselect/internal/input/workloadfile"
+	"github.com/planselect/planselect/internal/prom/promexpr"
 	"github.com/planselect/planselect/promql"
 )
 
@@ -35,6 +36,9 @@ type merger struct {
 	entries  []entry
 	// exprBytes is the length of the entries' expressions.
 	exprBytes int
+	// budget bounds what parsing them will cost, and overBudget is its refusal.
+	budget     promexpr.Budget
+	overBudget error
 	// groups counts the uses of each group's name.
 	groups map[string]int
 }
@@ -87,13 +91,16 @@ func (m *merger) addFiles(ctx context.Context, files []*file) error {
 			return err
 		}
 	}
-	return m.addLogs(logs)
+	return m.addLogs(ctx, logs)
 }
 
 func (m *merger) add(entries ...entry) {
 	m.entries = append(m.entries, entries...)
 	for _, e := range entries {
 		m.exprBytes += len(e.Expr)
+		if m.overBudget == nil {
+			m.overBudget = m.budget.Spend(e.Expr)
+		}
 	}
 }
 

@@ -59,15 +59,14 @@ type additions struct {
 	shift time.Duration
 }
 
-// apply returns the expression with the additions, and false if that could be
-// longer than room. One that does not parse is left for the planner to refuse.
-func (a additions) apply(text string, room int) (string, bool) {
-	if len(a.filters) == 0 && len(a.groupBy) == 0 && a.shift == 0 {
-		return text, true
-	}
+func (a additions) isNone() bool { return len(a.filters) == 0 && len(a.groupBy) == 0 && a.shift == 0 }
+
+// apply returns the expression with the additions, and the room that they leave.
+// One that does not parse is left for the planner to refuse.
+func (a additions) apply(text string, room int) (string, int) {
 	expr, err := promexpr.Parse(text)
 	if err != nil {
-		return text, true
+		return text, room
 	}
 	addedBytes := len(joinFilters(a.filters)) + len(strings.Join(a.groupBy, ","))
 	parser.Inspect(expr, func(node parser.Node, path []parser.Node) error {
@@ -96,9 +95,9 @@ func (a additions) apply(text string, room int) (string, bool) {
 		return nil
 	})
 	if room < 0 {
-		return "", false
+		return "", room
 	}
-	return expr.String(), true
+	return expr.String(), room
 }
 
 func isSubquery(node parser.Node) bool {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/planselect/planselect/internal/input/document"
+	"github.com/planselect/planselect/internal/prom/promexpr"
 	"github.com/planselect/planselect/promql"
 )
 
@@ -39,6 +40,8 @@ type viewer struct {
 	ctx                 context.Context
 	sampleInterval      time.Duration
 	sections, exprBytes int
+	// parsed bounds the expressions that are parsed to have something added.
+	parsed promexpr.Budget
 }
 
 func (v *viewer) visit(s *section, outer *scope) error {
@@ -109,7 +112,7 @@ func (v *viewer) send(p *panel, t target, within *scope) {
 // complete gives a request its times and its expression.
 func (v *viewer) complete(r *Request, p *panel, t target) error {
 	f := filler{scope: r.scope, room: maxFillBytes}
-	defer func() { v.exprBytes += maxFillBytes - f.room }()
+	defer func() { v.exprBytes += maxFillBytes - max(f.room, 0) }()
 	w, shift, err := v.panelWindow(p, &f)
 	if err != nil {
 		return err
@@ -123,16 +126,10 @@ func (v *viewer) complete(r *Request, p *panel, t target) error {
 	f.timing = &r.timing
 	r.Expr = f.fill(strings.TrimSpace(t.expr.Text()))
 	r.Fills = f.fills
-	var added additions
-	added, r.Filtered = r.scope.additions(t.source)
-	added.shift = shift
-	f.room -= len(r.scope.global) + len(added.filters) + len(added.groupBy)
-	var fits bool
-	if r.Planned, fits = added.apply(r.Expr, f.room); !fits || f.room < 0 {
-		r.Expr, r.Fills, f.room = "", nil, 0
-		return errTooLong
+	if err := v.plan(r, t.source, shift, &f); err != nil {
+		r.Expr, r.Fills = "", nil
+		return err
 	}
-	f.room -= max(len(r.Planned)-len(r.Expr), 0)
 
 	r.Assumed = f.assumed
 	usesTimes := t.overRange || f.usedTiming
@@ -144,6 +141,29 @@ func (v *viewer) complete(r *Request, p *panel, t target) error {
 	}
 	for _, name := range r.scope.unknownRepeats {
 		r.assume(AssumedRepeats, "$"+name)
+	}
+	return nil
+}
+
+// plan sets the expression that is planned for a request, within the filler's room.
+func (v *viewer) plan(r *Request, from source, shift time.Duration, f *filler) error {
+	var added additions
+	added, r.Filtered = r.scope.additions(from)
+	added.shift = shift
+	f.room -= len(r.scope.global) + len(added.filters) + len(added.groupBy)
+	if f.room < 0 {
+		return errTooLong
+	}
+	if added.isNone() {
+		r.Planned = r.Expr
+		return nil
+	}
+	if err := v.parsed.Spend(r.Expr); err != nil {
+		return err
+	}
+	r.Planned, f.room = added.apply(r.Expr, f.room)
+	if f.room < 0 {
+		return errTooLong
 	}
 	return nil
 }
