@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/planselect/planselect/internal/prom/effect"
 	"github.com/planselect/planselect/internal/recording/term"
 )
 
@@ -16,7 +17,7 @@ func (r *round) apply(chosen []*read) (*book, error) {
 	l := layout{reads: map[*expression][]*read{}, before: map[*producer]int{}}
 	slices.SortStableFunc(chosen, func(a, b *read) int { return cmp.Compare(a.Span[0].Pos, b.Span[0].Pos) })
 	for _, found := range chosen {
-		l.reads[found.in] = append(l.reads[found.in], found)
+		l.reads[found.site.in] = append(l.reads[found.site.in], found)
 	}
 	changed := map[spot]*rule{}
 	for _, x := range r.readers {
@@ -32,20 +33,23 @@ func (r *round) apply(chosen []*read) (*book, error) {
 	}
 	added := map[spot][]*rule{}
 	for _, p := range l.order {
-		next, at := &rule{record: p.name}, spot{p.at.group, l.before[p]}
+		next := &rule{record: p.name, origin: p.label.Mark(p.text), series: p.series}
+		at := spot{p.at.group, l.before[p]}
 		if err := next.rewrite(p.expression, l.reads[p.expression]); err != nil {
 			return nil, err
 		}
 		added[at] = append(added[at], next)
 	}
-	groups := make([]*group, len(r.groups))
-	for i, old := range r.groups {
-		next := *old
-		next.rules = nil
-		for j, rule := range old.rules {
-			next.rules = append(append(next.rules, added[spot{i, j}]...), cmp.Or(changed[spot{i, j}], rule))
+	var groups []*group
+	for i, g := range r.groups {
+		rules := added[spot{i, 0}]
+		for j, rule := range g.rules {
+			rules = append(rules, cmp.Or(changed[spot{i, j}], rule))
+			rules = append(rules, added[spot{i, j + 1}]...)
 		}
-		groups[i] = &next
+		if len(rules) > 0 || !g.added {
+			groups = append(groups, g.withRules(rules))
+		}
 	}
 	return r.bookOf(groups), nil
 }
@@ -62,7 +66,7 @@ type layout struct {
 // place makes room for the producers of x, which stands at a position.
 func (l *layout) place(x *expression, position int) {
 	for _, found := range l.reads[x] {
-		for _, p := range found.from {
+		for _, p := range found.producers() {
 			latest := position
 			if p.at.group != x.at.group {
 				latest = p.at.rule
@@ -80,18 +84,32 @@ func (l *layout) place(x *expression, position int) {
 	}
 }
 
+// rewrite gives the rule the text of x with some reads in it.
 func (r *rule) rewrite(x *expression, reads []*read) (err error) {
-	var replacements []term.Replacement
 	r.reads = slices.Clone(r.reads)
 	for _, found := range reads {
-		replacements, r.effect = append(replacements, found.Replacement), max(r.effect, found.effect)
-		for _, p := range found.from {
+		for _, p := range found.producers() {
 			r.reads = append(r.reads, p.name)
 		}
 	}
-	r.text = x.source.Replace(replacements)
+	r.text = x.with(reads)
 	if r.term, err = term.Parse(r.text); err != nil {
-		return fmt.Errorf("cannot rewrite %s: %w", x.root.Text, err)
+		return fmt.Errorf("cannot rewrite %s: %w", brief(x.root.Term), err)
 	}
 	return nil
+}
+
+// with returns the expression's text with some reads in it, and their label.
+func (x *expression) with(reads []*read) string {
+	label := x.label
+	var replacements []term.Replacement
+	for _, found := range reads {
+		if found.site == x.root {
+			// What the old label spoke of has moved to the producer.
+			label = effect.Label{}
+		}
+		label = label.Beside(found.label)
+		replacements = append(replacements, found.Replacement)
+	}
+	return label.Mark(x.source.Replace(replacements))
 }

@@ -1,160 +1,139 @@
 package recording
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
-	"strconv"
-	"time"
 
-	"github.com/planselect/planselect/memo"
 	"github.com/planselect/planselect/selection"
 )
 
-// tieBreak is added to a read's cost once for each level of its effect, so that
-// of two equal plans the one with fewer and milder changes wins.
-const tieBreak = 1e-3
+// choice is the reads of a plan.
+type choice struct {
+	reads []*read
+	// unproved says why the search ended without a proof.
+	unproved []string
+}
 
-// choose returns the reads of the cheapest plan, and why it is not proved.
-func (r *round) choose(ctx context.Context) (chosen []*read, unproved []string, err error) {
-	m, err := r.buildMemo()
+func unopposed(x *read) bool { return len(x.objections) == 0 }
+
+// choose returns the cheapest choice that passes every check. Whether a new rule
+// can lose, or fits in its group, depends on what else is chosen. So those checks
+// judge a whole choice, and the search is repeated without what they veto.
+func (r *round) choose(ctx context.Context) (choice, error) {
+	// A rule that can lose with every reader that it could have is not worth a search.
+	r.vetoLosers(slices.DeleteFunc(slices.Clone(r.reads), func(x *read) bool { return !unopposed(x) }))
+	for {
+		chosen, err := r.search(ctx, unopposed, true)
+		if err != nil {
+			return choice{}, err
+		}
+		if !r.vetoLosers(chosen.reads) && !r.vetoCrowds(chosen.reads) {
+			chosen.reads = withoutConflicts(chosen.reads)
+			return chosen, nil
+		}
+	}
+}
+
+// search returns the cheapest choice among some reads, within the limit on new
+// series or regardless of it.
+func (r *round) search(ctx context.Context, allowed func(*read) bool, limited bool) (choice, error) {
+	m, err := r.buildMemo(allowed, limited)
 	if m == nil {
-		return nil, nil, err
+		return choice{}, err
 	}
 	result, err := selection.Select(ctx, m, r.Search)
 	switch {
 	case ctx.Err() != nil:
-		return nil, nil, ctx.Err()
+		return choice{}, ctx.Err()
 	case errors.Is(err, selection.ErrNoPlanFound):
 		// To change nothing is always valid.
-		return nil, append(result.Notes, "no plan within the limit on new series was found"), nil
+		return choice{unproved: append(result.Notes, "no plan within the limit on new series was found")}, nil
 	case err != nil:
-		return nil, nil, err
+		return choice{}, err
 	}
+	chosen := choice{unproved: result.Notes}
 	for _, run := range result.Plan.Runs {
-		if found, ok := m.Candidate(run.Candidate).Payload.(*read); ok {
-			chosen = append(chosen, found)
+		if x, ok := m.Candidate(run.Candidate).Payload.(*read); ok {
+			chosen.reads = append(chosen.reads, x)
 		}
 	}
-	return chosen, result.Notes, nil
+	return chosen, nil
 }
 
-// modeller writes a round as a memo. Its queries have no schedule, so a cost is
-// paid once and is itself per second.
-type modeller struct {
-	*round
-	memo.Builder
-	count     int
-	producers map[*producer]memo.GroupID
-}
-
-// buildMemo returns nil if there is nothing to choose.
-func (r *round) buildMemo() (*memo.Memo, error) {
-	m := &modeller{round: r, producers: map[*producer]memo.GroupID{}}
-	for i, x := range r.readers {
-		plain := m.evaluate(x.root)
-		if len(plain.Inputs) == 0 && !x.canStage() {
-			continue
+// byProducer returns the reads of each proposed rule, clocks aside.
+func byProducer(reads []*read) map[*producer][]*read {
+	readers := map[*producer][]*read{}
+	for _, x := range reads {
+		if x.from.proposed {
+			readers[x.from] = append(readers[x.from], x)
 		}
-		plain.Group = m.newGroup("rule")
-		m.Add(plain)
-		if x.canStage() {
-			m.addStaged(plain.Group, x)
+	}
+	return readers
+}
+
+// veto objects to every read of some proposed rules, and reports whether there are any.
+func (r *round) veto(vetoes map[*producer]objection) bool {
+	for _, x := range r.reads {
+		for _, p := range x.producers() {
+			if o, vetoed := vetoes[p]; vetoed {
+				x.objections = append(x.objections, o)
+			}
 		}
-		m.AddQuery(memo.Query{Name: strconv.Itoa(i), Root: plain.Group})
 	}
-	if m.count == 0 {
-		return nil, nil
-	}
-	most := 0.0
-	for _, p := range r.proposed {
-		most += m.estimate.series(p.root.Term)
-	}
-	if most > r.room {
-		m.LimitHeldBytes(r.room)
-	}
-	return m.Freeze()
+	return len(vetoes) > 0
 }
 
-func (m *modeller) newGroup(kind string) memo.GroupID {
-	m.count++
-	return m.Group(memo.Group{Key: kind + " " + strconv.Itoa(m.count), Kind: kind})
-}
-
-func (m *modeller) perSecond(x *expression, samples float64) float64 {
-	return samples / m.groups[x.at.group].every.Seconds()
-}
-
-// evaluate returns a candidate, less its group, that computes a site. Its
-// inputs are the outermost sites in it that have a choice.
-func (m *modeller) evaluate(s *site) memo.Candidate {
-	c := memo.Candidate{Op: "evaluate"}
-	m.include(&c, s)
-	return c
-}
-
-func (m *modeller) include(c *memo.Candidate, s *site) {
-	if len(s.reads) == 0 {
-		m.includeParts(c, s)
-		return
-	}
-	itself := memo.Candidate{Group: m.addReads(s), Op: "evaluate"}
-	m.includeParts(&itself, s)
-	m.Add(itself)
-	c.Inputs = append(c.Inputs, memo.Input{Group: itself.Group})
-}
-
-func (m *modeller) includeParts(c *memo.Candidate, s *site) {
-	if len(s.parts) == 0 || s.parts[0].place.Sealed {
-		c.Cost += m.perSecond(s.in, m.estimate.of(s.Term).samples)
-		return
-	}
-	for _, part := range s.parts {
-		m.include(c, part)
-	}
-}
-
-// addStaged adds the candidate that estimates all of a rule's long windows. The
-// rest of the rule is left to the next round.
-func (m *modeller) addStaged(rule memo.GroupID, x *expression) {
-	c, rest := memo.Candidate{Group: rule, Op: "stage"}, m.estimate.of(x.root.Term).samples
-	for _, s := range x.stages {
-		rest -= m.estimate.of(s.stage.site.Term).samples
-		c.Inputs = append(c.Inputs, memo.Input{Group: m.addReads(s)})
-	}
-	c.Cost = m.perSecond(x, max(rest, 0))
-	m.Add(c)
-}
-
-// addReads returns a new group with a site's reads.
-func (m *modeller) addReads(s *site) memo.GroupID {
-	id := m.newGroup("site")
-	for i, found := range s.reads {
-		c := memo.Candidate{
-			Group: id, Op: "read " + strconv.Itoa(i), Payload: found,
-			Cost: m.perSecond(s.in, found.samples) + m.MinSaving + tieBreak*float64(1+found.effect),
+// vetoLosers vetoes the proposed rules that can lose with these reads.
+func (r *round) vetoLosers(reads []*read) bool {
+	vetoes := map[*producer]objection{}
+	for p, readers := range byProducer(reads) {
+		if r.leastSaving(p, readers) < 0 {
+			vetoes[p] = objection{worstCaseCheck, r.mayLose(p.root.Term)}
 		}
-		// An existing rule runs in any case.
-		for _, p := range slices.DeleteFunc(slices.Clone(found.from), func(p *producer) bool { return !p.proposed }) {
-			c.Inputs = append(c.Inputs, memo.Input{Group: m.record(p), Keep: time.Second})
-		}
-		m.Add(c)
 	}
-	return id
+	return r.veto(vetoes)
 }
 
-// record returns the group of a proposed rule. Kept for a second, it holds one
-// byte for each series.
-func (m *modeller) record(p *producer) memo.GroupID {
-	id, added := m.producers[p]
-	if !added {
-		id = m.newGroup("producer")
-		m.producers[p] = id
-		c := m.evaluate(p.root)
-		c.Group, c.Op = id, "record"
-		c.Placement.Materialization = memo.Kept
-		c.Storage = memo.Storage{BytesPerSecond: m.estimate.series(p.root.Term), Price: m.SeriesPrice}
-		m.Add(c)
+// vetoCrowds vetoes the proposed rules for which their group has no room, those
+// that save least first.
+func (r *round) vetoCrowds(reads []*read) bool {
+	saving := map[*producer]float64{}
+	for _, x := range reads {
+		for _, p := range x.producers() {
+			saving[p] += r.gainOf(x)
+		}
 	}
-	return id
+	wanted := slices.DeleteFunc(slices.Clone(r.proposed), func(p *producer) bool {
+		_, chosen := saving[p]
+		return !chosen
+	})
+	slices.SortStableFunc(wanted, func(a, b *producer) int {
+		return cmp.Compare(saving[b]-r.recordingCost(b), saving[a]-r.recordingCost(a))
+	})
+	vetoes, taken := map[*producer]objection{}, map[*group]int{}
+	for _, p := range wanted {
+		g := r.groups[p.at.group]
+		taken[g]++
+		if taken[g] > r.roomIn(g) {
+			vetoes[p] = objection{groupSizeCheck, groupIsFull(g)}
+		}
+	}
+	return r.veto(vetoes)
+}
+
+// recordingCost returns what a producer reads per second, if it reads no other.
+func (r *round) recordingCost(p *producer) float64 { return r.estimate.Samples(p.root.Normal) * p.rate }
+
+// withoutConflicts drops the reads that would put an existing rule to a new use
+// while that rule is being changed. Its change was checked against its old uses.
+func withoutConflicts(reads []*read) []*read {
+	changing := map[*expression]bool{}
+	for _, x := range reads {
+		changing[x.site.in] = true
+	}
+	return slices.DeleteFunc(reads, func(x *read) bool {
+		return !x.from.proposed && changing[x.from.expression] && x.kind != staged && x.site.place.Has(^x.from.root.place.Use)
+	})
 }

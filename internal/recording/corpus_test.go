@@ -59,8 +59,8 @@ func TestPublicRulesStayValidKeepTheirResultsAndSettle(t *testing.T) {
 				}
 				requireSettled(t, o, out)
 				for _, lenient := range []bool{false, true} {
-					_, faults := check(t, text, lenient)
-					_, faultsNow := check(t, out, lenient)
+					_, faults := checkRules(t, text, lenient)
+					_, faultsNow := checkRules(t, out, lenient)
 					require.Len(t, faultsNow, len(faults), name)
 				}
 				require.True(t, passesPromtool(t, out) || !passesPromtool(t, text), name)

@@ -4,79 +4,71 @@ import (
 	"cmp"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/prometheus/common/model"
-	"github.com/prometheus/prometheus/model/labels"
-	"github.com/prometheus/prometheus/promql/parser"
 
+	"github.com/planselect/planselect/internal/prom/effect"
+	"github.com/planselect/planselect/internal/prom/normal"
 	"github.com/planselect/planselect/internal/recording/term"
 )
 
-// A new name ends in a hash of its group's name and its expression. That keeps
-// it apart from metrics that no input mentions, keeps it the same from run to
-// run, and tells a later run which rules were added.
-var addedName = regexp.MustCompile(`:.*:.*_ps[0-9a-f]{6}$`)
-
-func isAdded(metric string) bool { return addedName.MatchString(metric) }
-
 // namer gives new rules names that nothing records or selects.
 type namer struct {
-	taken map[string]bool
-	// watchers are the selectors that do not name one metric.
-	watchers []*term.Term
-	// objectors lists the watchers that ruled out a name.
-	objectors []string
+	taken    map[string]bool
+	watchers []watcher
 }
 
 func newNamer(b *book) *namer {
-	n := &namer{taken: map[string]bool{}}
-	terms := slices.Clone(b.outsiders)
-	for _, g := range b.groups {
-		for _, r := range g.rules {
-			n.taken[r.record] = true
-			if r.term != nil {
-				terms = append(terms, r.term)
-			}
-		}
-	}
-	seen := map[string]bool{}
-	for _, root := range terms {
-		for t := range root.All() {
-			if t.Selector() != nil && t.Metric() == "" && !seen[t.Text] {
-				seen[t.Text], n.watchers = true, append(n.watchers, t)
-			}
-			n.taken[t.Metric()] = true
-		}
-	}
-	for name := range b.recordedOutside {
+	n := &namer{taken: maps.Clone(b.outside.recorded), watchers: slices.Clone(b.outside.watchers)}
+	for name := range b.recorders {
 		n.taken[name] = true
+	}
+	seen := map[normal.ID]bool{}
+	for _, t := range b.terms() {
+		for source := range t.Sources() {
+			n.taken[source.Metric()] = true
+			if source.Metric() == "" && !seen[source.Normal.ID] {
+				seen[source.Normal.ID] = true
+				n.watchers = append(n.watchers, watcher{source.Normal.Selector, "the selector " + brief(source)})
+			}
+		}
 	}
 	return n
 }
 
-// name returns a name for a rule of g, or false if an existing selector might
-// match the rule's series.
-func (n *namer) name(g *group, t *term.Term) (string, bool) {
-	stem, name := describe(t), ""
-	for attempt := 0; name == "" || n.taken[name]; attempt++ {
-		hash := sha256.Sum256(fmt.Appendf(nil, "%q %q %d", g.Name, t.Text, attempt))
-		name = fmt.Sprintf("%s_ps%x", stem, hash[:3])
-	}
-	by := term.ViewOf(t).By
-	absent := func(m *labels.Matcher) bool {
-		return m.Name != model.MetricNameLabel && !by.Has(m.Name) && !m.Matches("")
-	}
-	for _, w := range n.watchers {
-		if w.MaySelect(name) && !slices.ContainsFunc(w.Selector().LabelMatchers, absent) {
-			n.objectors = append(n.objectors, w.Text)
-			return "", false
+// nameFor returns the name that a rule of g has if it is not taken. It ends in a
+// hash of the group's name and the expression. That keeps it apart from metrics
+// that no input mentions, and lets a later run find the rule again.
+func nameFor(g *group, t *term.Term, attempt int) string {
+	hash := sha256.Sum256(fmt.Appendf(nil, "%q %q %d", g.name, t, attempt))
+	return fmt.Sprintf("%s%s_ps%x", effect.Prefix, describe(t), hash[:3])
+}
+
+// take returns a free name for a rule of g.
+func (n *namer) take(g *group, t *term.Term) string {
+	for attempt := 0; ; attempt++ {
+		if name := nameFor(g, t, attempt); !n.taken[name] {
+			n.taken[name] = true
+			return name
 		}
 	}
-	n.taken[name] = true
-	return name, true
+}
+
+// watcherOf describes a selector that might match a new rule's series, or
+// returns "".
+func (n *namer) watcherOf(name string, t *term.Term) string {
+	// An operator can put its object's namespace on all that a rule records.
+	set := t.Labels.Union(normal.NewGrouping([]string{"namespace"}, false))
+	for _, w := range n.watchers {
+		if w.sees(name, set) {
+			return w.what
+		}
+	}
+	return ""
 }
 
 // describe returns level:metric:operations for a term, going down its first
@@ -86,16 +78,14 @@ func describe(t *term.Term) string {
 		return "group:evaluations:one"
 	}
 	level, operations := "", []string{}
-	for t.Selector() == nil {
-		arg := t.Args[slices.IndexFunc(t.Args, func(arg *term.Term) bool { return arg.Selectors > 0 })]
-		operation := t.Operator()
-		switch e := t.Expr.(type) {
-		case *parser.AggregateExpr:
-			if !t.PicksRows() {
-				level = cmp.Or(level, levelOf(e))
-			}
-		case *parser.BinaryExpr:
-			operation = binaryNames[e.Op]
+	for !t.IsSelector() {
+		arg := t.FirstReader()
+		operation := t.Normal.Op
+		switch {
+		case t.MergesRows():
+			level = cmp.Or(level, levelOf(t.Normal.Grouping))
+		case t.Normal.Kind == normal.Binary, t.Normal.Kind == normal.Unary:
+			operation = operatorNames[operation]
 		}
 		if arg.Range() > 0 {
 			operation += model.Duration(arg.Range()).String()
@@ -118,20 +108,17 @@ func describe(t *term.Term) string {
 	return word(level, "series") + ":" + word(metric, "metrics") + ":" + word(strings.Join(operations, "_"), "value")
 }
 
-func levelOf(e *parser.AggregateExpr) string {
-	if e.Without {
-		return strings.Join(append([]string{"without"}, e.Grouping...), "_")
+func levelOf(g normal.Grouping) string {
+	if g.Without {
+		return strings.Join(append([]string{"without"}, g.Labels...), "_")
 	}
-	return cmp.Or(strings.Join(e.Grouping, "_"), "all")
+	return cmp.Or(strings.Join(g.Labels, "_"), "all")
 }
 
 var (
-	binaryNames = map[parser.ItemType]string{
-		parser.ADD: "plus", parser.SUB: "minus", parser.MUL: "times", parser.DIV: "ratio",
-		parser.LAND: "and", parser.LOR: "or", parser.LUNLESS: "unless",
-	}
-	countsUp  = regexp.MustCompile(`^(rate|irate|increase)\d`)
-	notInWord = regexp.MustCompile(`^[0-9]|[^a-zA-Z0-9_]+`)
+	operatorNames = map[string]string{"+": "plus", "-": "minus", "*": "times", "/": "ratio", "and": "and", "or": "or", "unless": "unless"}
+	countsUp      = regexp.MustCompile(`^(rate|irate|increase)\d`)
+	notInWord     = regexp.MustCompile(`^[0-9]|[^a-zA-Z0-9_]+`)
 )
 
 // word makes text fit for one part of a name.

@@ -1,6 +1,7 @@
 package recording
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -8,14 +9,15 @@ import (
 	"github.com/prometheus/prometheus/model/labels"
 	"github.com/prometheus/prometheus/promql/parser"
 
-	"github.com/planselect/planselect/internal/prom/cardinality"
+	"github.com/planselect/planselect/internal/prom/effect"
+	"github.com/planselect/planselect/internal/prom/normal"
 	"github.com/planselect/planselect/internal/recording/term"
 )
 
 // Limits that keep the memo linear in the number of rules.
 const (
 	// maxEqual and maxRelated bound the producers that a site is tried against,
-	// of its own text and of its family.
+	// of its own term and of its family.
 	maxEqual   = 8
 	maxRelated = 128
 	// maxSelectors bounds the selectors of a new rule.
@@ -28,24 +30,30 @@ type producer struct {
 	*expression
 	name string
 	view term.View
-	rows cardinality.Set
 	// static matches the labels that the rule sets.
-	static []*labels.Matcher
+	static normal.Selector
+	// fresh is set if this run adds the rule, so that it has no history.
+	fresh bool
+	// text and series are those of a proposed rule, and watcher describes a
+	// selector that could match them, if there is one.
+	text    string
+	series  float64
+	watcher string
 }
 
 func (r *round) index(p *producer) {
-	add := func(index map[key][]*producer, text string, limit int) {
+	add := func(index map[key][]*producer, id normal.ID, limit int) {
 		if p.proposed {
 			// Existing rules come first, and must leave room.
 			limit *= 2
 		}
-		for _, k := range r.keys(p.root, text) {
+		for _, k := range r.keys(p.root, id) {
 			if len(index[k]) < limit {
 				index[k] = append(index[k], p)
 			}
 		}
 	}
-	add(r.equal, p.root.Text, maxEqual)
+	add(r.equal, p.root.Normal.ID, maxEqual)
 	if p.view.HasRelatives() {
 		add(r.related, p.view.Family, maxRelated)
 	}
@@ -53,65 +61,60 @@ func (r *round) index(p *producer) {
 
 // offerExisting makes a rule a producer if a selector can return its result.
 func (r *round) offerExisting(rule *rule, x *expression) {
-	if len(x.sites) == 0 || x.sites[0] != x.root || !term.IsPlainName(rule.record) || r.recordedOutside[rule.record] {
+	if !term.IsPlainName(rule.record) {
 		return
 	}
-	p := &producer{expression: x, name: rule.record, view: x.root.view, rows: r.estimate.of(x.root.Term).Set}
-	rule.labels.Range(func(l labels.Label) {
-		p.static = append(p.static, labels.MustNewMatcher(labels.MatchEqual, l.Name, l.Value))
-	})
-	// A label that the rule sets must not overwrite one of the result's.
-	overwrites := func(m *labels.Matcher) bool { return p.view.By.Has(m.Name) || m.Name == model.MetricNameLabel }
-	confusable := func(other recorder) bool {
-		return other.rule != rule && !slices.ContainsFunc(p.static, func(m *labels.Matcher) bool {
-			return other.labels.Has(m.Name) && other.labels.Get(m.Name) != m.Value
-		})
+	p := &producer{expression: x, name: rule.record, view: x.root.view, fresh: rule.source == nil}
+	for _, name := range slices.Sorted(maps.Keys(rule.labels)) {
+		p.static = append(p.static, labels.MustNewMatcher(labels.MatchEqual, name, rule.labels[name]))
 	}
-	if !slices.ContainsFunc(p.static, overwrites) && !slices.ContainsFunc(r.estimate.recorders[rule.record], confusable) {
+	overwrites := func(m *labels.Matcher) bool { return x.root.Labels.Has(m.Name) || m.Name == model.MetricNameLabel }
+	confusable := func(other recorder) bool { return other.rule != rule && !other.excludedBy(p.static) }
+	if slices.ContainsFunc(p.static, overwrites) || slices.ContainsFunc(r.recorders[rule.record], confusable) {
+		return
+	}
+	if effect.IsAdded(p.name) {
+		r.named[p.name] = p
+		r.offerClock(p)
+	}
+	if len(x.sites) > 0 && x.sites[0] == x.root {
 		r.index(p)
 	}
 }
 
-// offerNew proposes to record text in the group of a site. It reports whether
-// such a rule is on offer.
-func (r *round) offerNew(at *site, text string) bool {
-	if at.Selectors > maxSelectors {
-		return false
+// offerNew proposes to record an expression in the group of a site.
+func (r *round) offerNew(at *site, form *normal.Expr) {
+	offered := slices.ContainsFunc(r.equal[r.keys(at, form.ID)[0]], func(p *producer) bool { return p.proposed })
+	if offered || at.Selectors > maxSelectors {
+		return
 	}
+	if p := r.newProducer(at.in.at, form.String()); p != nil {
+		r.index(p)
+	}
+}
+
+// newProducer proposes a rule. It returns nil if the text is past the parser's limits.
+func (r *round) newProducer(at spot, text string) *producer {
 	t, err := term.Parse(text)
 	if err != nil {
-		return false
-	}
-	if slices.ContainsFunc(r.equal[r.keys(at, t.Text)[0]], func(p *producer) bool { return p.proposed }) {
-		return true
-	}
-	p := r.newProducer(at.in.at, t)
-	if p != nil {
-		r.index(p)
-	}
-	return p != nil
-}
-
-func (r *round) newProducer(at spot, t *term.Term) *producer {
-	if r.estimate.series(t) > r.room {
 		return nil
 	}
-	name, ok := r.names.name(r.groups[at.group], t)
-	if !ok {
-		return nil
-	}
-	text, t := layOut(t)
-	p := &producer{expression: r.dissect(at, text, t, term.Place{}), name: name, view: term.ViewOf(t), rows: r.estimate.of(t).Set}
+	p := &producer{name: r.names.take(r.groups[at.group], t), fresh: true, series: r.mostSeries(t)}
+	p.watcher = r.names.watcherOf(p.name, t)
+	p.text, t = layOut(text, t)
+	// Who will read it is not known yet. The next round knows.
+	top := term.Place{Use: term.AnyUse &^ term.Missed, Blind: true}
+	p.expression, p.view = r.dissect(at, p.text, t, top), term.ViewOf(t)
 	p.proposed = true
 	r.proposed = append(r.proposed, p)
 	return p
 }
 
 // layOut breaks a long term into lines, and returns the term of that text.
-func layOut(t *term.Term) (string, *term.Term) {
-	text := strings.TrimSpace(parser.Prettify(t.Expr))
-	if laid, err := term.Parse(text); err == nil && laid.Text == t.Text {
-		return text, laid
+func layOut(text string, t *term.Term) (string, *term.Term) {
+	pretty := strings.TrimSpace(parser.Prettify(t.Expr))
+	if laid, err := term.Parse(pretty); err == nil && laid.Normal.ID == t.Normal.ID {
+		return pretty, laid
 	}
-	return t.Text, t
+	return text, t
 }

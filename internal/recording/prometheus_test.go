@@ -2,13 +2,10 @@ package recording
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"maps"
 	"math"
 	"net/url"
-	"os"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -22,44 +19,17 @@ import (
 	"github.com/prometheus/prometheus/model/labels"
 	"github.com/prometheus/prometheus/model/rulefmt"
 	"github.com/prometheus/prometheus/model/value"
+	"github.com/prometheus/prometheus/promql"
 	"github.com/prometheus/prometheus/promql/parser"
 	"github.com/prometheus/prometheus/rules"
 	"github.com/prometheus/prometheus/storage"
 	"github.com/stretchr/testify/require"
 	"go.yaml.in/yaml/v3"
 
-	"github.com/planselect/planselect/internal/input"
+	"github.com/planselect/planselect/internal/prom/effect"
 	"github.com/planselect/planselect/internal/verify/memstore"
 	"github.com/planselect/planselect/internal/verify/synth"
 )
-
-// eager takes every change that saves anything.
-func eager() Options { return Options{MaxNewSeries: math.MaxInt32} }
-
-// plan rewrites one rule file, with any other files beside it.
-func plan(t testing.TB, o Options, text string, others ...string) (string, Report) {
-	t.Helper()
-	dir := t.TempDir()
-	for i, content := range append([]string{text}, others...) {
-		require.NoError(t, os.WriteFile(filepath.Join(dir, fmt.Sprintf("%d.yaml", i)), []byte(content), 0o600))
-	}
-	in, err := input.Load(t.Context(), []string{dir}, nil)
-	if empty, ok := errors.AsType[*input.NoQueriesError](err); ok {
-		in, err = empty.Input, nil
-	}
-	require.NoError(t, err)
-	result, err := Plan(t.Context(), in, o)
-	require.NoError(t, err)
-	return string(result.Files[0].Text), result.Report
-}
-
-// requireSettled requires that a run on text change nothing.
-func requireSettled(t testing.TB, o Options, text string, others ...string) {
-	t.Helper()
-	again, report := plan(t, o, text, others...)
-	require.Equal(t, text, again)
-	require.Empty(t, report.Changes)
-}
 
 // ruleFiles returns what a server would load: each document, or its spec.
 func ruleFiles(t testing.TB, text string) (files []string) {
@@ -79,8 +49,8 @@ func ruleFiles(t testing.TB, text string) (files []string) {
 	}
 }
 
-// check is Prometheus's rule check. A lenient one accepts other servers' keys.
-func check(t testing.TB, text string, lenient bool) (groups []rulefmt.RuleGroup, errs []error) {
+// checkRules is Prometheus's rule check. A lenient one accepts other servers' keys.
+func checkRules(t testing.TB, text string, lenient bool) (groups []rulefmt.RuleGroup, errs []error) {
 	t.Helper()
 	for _, file := range ruleFiles(t, text) {
 		parsed, faults := rulefmt.Parse([]byte(file), lenient, model.UTF8Validation, memstore.NewParser(), promslog.NewNopLogger())
@@ -102,10 +72,13 @@ func (parsedGroups) Parse(query string) (parser.Expr, error) {
 	return memstore.NewParser().ParseExpr(query)
 }
 
+// foreignSum is a function of the test's server alone, which takes it for sum.
+const foreignSum = "xsum("
+
 // loadable returns a file's groups, less the rules that are not PromQL.
 func loadable(t testing.TB, text string) parsedGroups {
 	t.Helper()
-	groups, _ := check(t, text, true)
+	groups, _ := checkRules(t, strings.ReplaceAll(text, foreignSum, "sum("), true)
 	for i := range groups {
 		groups[i].Rules = slices.DeleteFunc(groups[i].Rules, func(r rulefmt.Rule) bool {
 			_, err := parsedGroups.Parse(nil, r.Expr)
@@ -134,39 +107,116 @@ func (a appender) Append(ref storage.SeriesRef, set labels.Labels, _, t int64, v
 // and time, and which rules failed when.
 type outcome map[string]float64
 
-// evaluate runs a file's groups with Prometheus's rules package.
-func evaluate(t testing.TB, text string, data *memstore.Store, times []time.Time) outcome {
+// ruler runs rules with Prometheus's rules package. The zero value has no mishaps.
+type ruler struct {
+	// restart, if set, is the time before which it forgets all but the storage.
+	restart time.Time
+	// abort, if set, is the time at which it gives up on every query of a range.
+	abort time.Time
+	// label, if set, is put on all that it records.
+	label string
+
+	// samples counts those that the engine has read.
+	samples int64
+}
+
+var readsRange = regexp.MustCompile(`\[\d+m\]`)
+
+func (u *ruler) query(store storage.Queryable) rules.QueryFunc {
+	return func(ctx context.Context, expr string, at time.Time) (promql.Vector, error) {
+		if at.Equal(u.abort) && readsRange.MatchString(expr) {
+			return nil, promql.ErrQueryTimeout("the test")
+		}
+		return rules.EngineQueryFunc(countingEngine{engine, &u.samples}, store)(ctx, expr, at)
+	}
+}
+
+type countingEngine struct {
+	promql.QueryEngine
+	samples *int64
+}
+
+func (e countingEngine) NewInstantQuery(ctx context.Context, q storage.Queryable, o promql.QueryOpts, expr string, at time.Time) (promql.Query, error) {
+	query, err := e.QueryEngine.NewInstantQuery(ctx, q, o, expr, at)
+	return countingQuery{query, e.samples}, err
+}
+
+type countingQuery struct {
+	promql.Query
+	samples *int64
+}
+
+func (q countingQuery) Exec(ctx context.Context) *promql.Result {
+	result := q.Query.Exec(ctx)
+	*q.samples += q.Stats().Samples.TotalSamples
+	return result
+}
+
+func (u *ruler) load(t testing.TB, text string, store *memstore.Store) (groups []*rules.Group) {
 	t.Helper()
-	store, result, written := data.Clone(), outcome{}, map[string]bool{"ALERTS": true, "ALERTS_FOR_STATE": true}
-	var groups []*rules.Group
 	for _, g := range loadable(t, text) {
+		for i, r := range g.Rules {
+			if u.label != "" && r.Record != "" {
+				g.Rules[i].Labels = map[string]string{u.label: "added"}
+				maps.Copy(g.Rules[i].Labels, r.Labels)
+			}
+		}
 		loaded, errs := rules.NewManager(&rules.ManagerOptions{
-			QueryFunc: rules.EngineQueryFunc(engine, store), AppendableV2: appendable{store}, Queryable: store,
+			QueryFunc: u.query(store), AppendableV2: appendable{store}, Queryable: store,
 			NotifyFunc: func(context.Context, string, ...*rules.Alert) {}, ExternalURL: &url.URL{}, GroupLoader: parsedGroups{g},
 			DefaultRuleQueryOffset: func() time.Duration { return 0 }, Metrics: groupMetrics,
 		}).LoadGroups(time.Minute, labels.EmptyLabels(), "", nil, true, "")
 		require.Empty(t, errs)
 		groups = slices.AppendSeq(groups, maps.Values(loaded))
 	}
+	return groups
+}
+
+func evaluate(t testing.TB, text string, data *memstore.Store, times []time.Time) outcome {
+	t.Helper()
+	return new(ruler).evaluate(t, text, data, times)
+}
+
+// evaluate runs a file's groups at each time. A companion keeps to its interval.
+func (u *ruler) evaluate(t testing.TB, text string, data *memstore.Store, times []time.Time) outcome {
+	t.Helper()
+	store, result, written := data.Clone(), outcome{}, map[string]bool{"ALERTS": true, "ALERTS_FOR_STATE": true}
+	groups := u.load(t, text, store)
 	for _, at := range times {
+		if at.Equal(u.restart) {
+			groups = u.load(t, text, store)
+		}
 		for _, g := range groups {
+			if strings.HasPrefix(g.Name(), companionPrefix) && at.Sub(start)%g.Interval() != 0 {
+				continue
+			}
 			g.Eval(t.Context(), at)
-			for _, r := range g.Rules() {
-				if isAdded(r.Name()) {
-					continue
-				}
-				written[r.Name()] = true
-				if r.LastError() != nil {
-					result[fmt.Sprint("failure of ", r.Name(), " at ", at.UnixMilli())]++
-				}
-			}
-			for _, r := range g.AlertingRules() {
-				for _, a := range r.ActiveAlerts() {
-					result[fmt.Sprint("alert ", a.Labels, rounded(a.Annotations.String()), a.State, a.ActiveAt.Unix(), " at ", at.UnixMilli())] = a.Value
-				}
-			}
+			result.addStates(g, at, written)
 		}
 	}
+	result.addSamples(store, written)
+	return result
+}
+
+// addStates notes a group's failures and alerts, and the names that it writes.
+func (o outcome) addStates(g *rules.Group, at time.Time, written map[string]bool) {
+	for _, r := range g.Rules() {
+		if effect.IsAdded(r.Name()) {
+			continue
+		}
+		written[r.Name()] = true
+		if r.LastError() != nil {
+			o[fmt.Sprint("failure of ", r.Name(), " at ", at.UnixMilli())]++
+		}
+	}
+	for _, r := range g.AlertingRules() {
+		for _, a := range r.ActiveAlerts() {
+			o[fmt.Sprint("alert ", a.Labels, rounded(a.Annotations.String()), a.State, a.ActiveAt.Unix(), " at ", at.UnixMilli())] = a.Value
+		}
+	}
+}
+
+func (o outcome) addSamples(store *memstore.Store, written map[string]bool) {
 	for name := range written {
 		for _, series := range store.Select(labels.MustNewMatcher(labels.MatchEqual, model.MetricNameLabel, name)) {
 			for _, p := range series.Floats {
@@ -174,14 +224,13 @@ func evaluate(t testing.TB, text string, data *memstore.Store, times []time.Time
 				if value.IsStaleNaN(p.F) {
 					key += " stale"
 				}
-				result[key] = p.F
+				o[key] = p.F
 			}
 			for _, p := range series.Histograms {
-				result[fmt.Sprint(series.Metric, " histogram at ", p.T)] = p.H.Count
+				o[fmt.Sprint(series.Metric, " histogram at ", p.T)] = p.H.Count
 			}
 		}
 	}
-	return result
 }
 
 var (

@@ -5,9 +5,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/prometheus/prometheus/model/labels"
-
-	"github.com/planselect/planselect/internal/recording/term"
+	"github.com/planselect/planselect/internal/prom/normal"
 )
 
 // pools gathers sites by key, in the order of the rules.
@@ -31,62 +29,55 @@ func (p *pools) add(keys []key, s *site) {
 // propose offers the new rules that could serve two sites, or one stage.
 func (r *round) propose(ctx context.Context) error {
 	var equal, related pools
+	add := func(s *site) {
+		equal.add(r.keys(s, s.Normal.ID), s)
+		if s.view.HasRelatives() {
+			related.add(r.keys(s, s.view.Family), s)
+		}
+	}
 	for _, x := range r.readers {
-		for _, s := range slices.Concat(x.sites, x.stages) {
-			if s.stage == nil && !r.replaceable(s) {
-				continue
+		for _, s := range x.sites {
+			if !s.inexact {
+				add(s)
 			}
-			equal.add(r.keys(s, s.Text), s)
-			if s.view.HasRelatives() {
-				related.add(r.keys(s, s.view.Family), s)
+		}
+		for _, st := range x.stages {
+			if !st.subquery {
+				add(st.short)
+				r.offerNew(st.short, st.short.Normal)
 			}
 		}
 	}
-	offered := map[key]bool{}
 	for _, k := range equal.order {
-		sites := equal.sites[k]
-		if len(sites) > 1 || sites[0].stage != nil {
-			offered[k] = r.outranked(k, equal.sites, offered) || r.offerNew(sites[0], k.text)
-			if err := ctx.Err(); err != nil {
-				return err
-			}
+		if sites := equal.sites[k]; len(sites) > 1 {
+			r.offerNew(sites[0], sites[0].Normal)
+		}
+		if err := ctx.Err(); err != nil {
+			return err
 		}
 	}
 	for _, k := range related.order {
 		if sites := related.sites[k]; len(sites) > 1 {
 			r.proposeWider(sites)
-			if err := ctx.Err(); err != nil {
-				return err
-			}
+		}
+		if err := ctx.Err(); err != nil {
+			return err
 		}
 	}
 	return nil
-}
-
-// outranked reports whether a term occurs only inside a larger one that is on
-// offer with no more series, so that recording the larger is never worse.
-func (r *round) outranked(k key, equal map[key][]*site, offered map[key]bool) bool {
-	sites := equal[k]
-	outer := sites[0].parent
-	if outer == nil || r.estimate.of(outer.Term).Series > r.estimate.of(sites[0].Term).Series {
-		return false
-	}
-	k.text = outer.Text
-	return offered[k] && slices.EqualFunc(sites, equal[k], func(inner, outer *site) bool {
-		return inner.parent == outer && outer.place.Name != term.NameShows
-	})
 }
 
 // proposeWider offers the wider selections and finer groupings that serve
 // several sites of one family.
 func (r *round) proposeWider(sites []*site) {
 	offers := 0
-	for _, selection := range r.selections(sites) {
+	for _, selection := range selections(sites) {
 		var served []*site
-		var needs []term.Grouping
+		var needs []normal.Grouping
 		for _, s := range sites {
 			if filter, ok := s.view.Filter(selection); ok {
-				served, needs = append(served, s), append(needs, s.view.By.Union(term.LabelsOf(filter)))
+				served = append(served, s)
+				needs = append(needs, s.view.By.Union(filter.Labels()))
 			}
 		}
 		for _, by := range groupings(needs) {
@@ -96,56 +87,50 @@ func (r *round) proposeWider(sites []*site) {
 					readers = append(readers, s)
 				}
 			}
-			differs := func(s *site) bool { return s.Text != readers[0].Text }
-			if slices.ContainsFunc(readers, differs) && r.offerNew(readers[0], readers[0].view.With(by, selection)) {
-				if offers++; offers == maxRelated {
-					return
-				}
+			differs := func(s *site) bool { return s.Normal.ID != readers[0].Normal.ID }
+			if !slices.ContainsFunc(readers, differs) {
+				continue
+			}
+			r.offerNew(readers[0], readers[0].view.With(by, selection))
+			offers++
+			if offers == maxRelated {
+				return
 			}
 		}
 	}
 }
 
 // selections returns the sets of matchers worth recording, widest first: the
-// sites' own, and what they have in common if the statistics can price that.
-// Without a label's count, a selection that nobody reads today would seem to
-// cost no more than a narrow one, whatever it holds.
-func (r *round) selections(sites []*site) [][]*labels.Matcher {
-	var all [][]*labels.Matcher
+// sites' own, and what they have in common.
+func selections(sites []*site) []normal.Selector {
+	var all []normal.Selector
 	seen := map[string]bool{}
-	add := func(matchers []*labels.Matcher) {
-		if text := term.Select("m", matchers); !seen[text] {
-			seen[text], all = true, append(all, matchers)
+	add := func(matchers normal.Selector) {
+		if text := matchers.String(); !seen[text] {
+			seen[text] = true
+			all = append(all, matchers)
 		}
 	}
 	common := slices.Clone(sites[0].view.Matchers)
 	for _, s := range sites {
 		add(s.view.Matchers)
-		common = slices.DeleteFunc(common, func(m *labels.Matcher) bool { return !term.HasMatcher(s.view.Matchers, m) })
+		common = slices.DeleteFunc(common, s.view.Matchers.Lacks)
 	}
-	if source := sites[0].view.Source; source != nil {
-		whole := r.estimate.selection(source.Metric(), common)
-		uncounted := func(m *labels.Matcher) bool {
-			return !term.HasMatcher(common, m) && whole.Select([]*labels.Matcher{m}).Series == whole.Series
-		}
-		if !slices.ContainsFunc(sites, func(s *site) bool { return slices.ContainsFunc(s.view.Matchers, uncounted) }) {
-			add(common)
-		}
-	}
-	slices.SortStableFunc(all, func(a, b []*labels.Matcher) int { return cmp.Compare(len(a), len(b)) })
+	add(common)
+	slices.SortStableFunc(all, func(a, b normal.Selector) int { return cmp.Compare(len(a), len(b)) })
 	return all[:min(len(all), maxRelated)]
 }
 
 // groupings returns the union of all needs, then each need, then the unions of
 // two, as far as the limit goes.
-func groupings(needs []term.Grouping) []term.Grouping {
-	var all []term.Grouping
-	add := func(g term.Grouping) {
+func groupings(needs []normal.Grouping) []normal.Grouping {
+	var all []normal.Grouping
+	add := func(g normal.Grouping) {
 		if len(all) < maxRelated/4 && !slices.ContainsFunc(all, g.Equal) {
 			all = append(all, g)
 		}
 	}
-	var whole term.Grouping
+	var whole normal.Grouping
 	for _, g := range needs {
 		whole = whole.Union(g)
 	}

@@ -1,9 +1,13 @@
 package recording
 
 import (
+	"cmp"
 	"context"
+	"slices"
 	"time"
 
+	"github.com/planselect/planselect/internal/prom/effect"
+	"github.com/planselect/planselect/internal/prom/normal"
 	"github.com/planselect/planselect/internal/recording/term"
 )
 
@@ -11,19 +15,25 @@ import (
 type round struct {
 	*book
 	Options
+	// groups is the book's, and then the companions that the round proposes.
+	groups []*group
 	survey *survey
 	names  *namer
 	// room is how many series may still be added.
 	room float64
 
 	// readers are the rules that may change, and proposed the rules that may be
-	// added.
+	// added. reads is all ways for either to read a producer.
 	readers  []*expression
 	proposed []*producer
-	// equal indexes producers by their text, and related by their family.
+	reads    []*read
+	// equal indexes producers by their term, related by their family, and named
+	// those that were added by their name.
 	equal, related map[key][]*producer
-	// oldClocks and newClocks hold each group's clock, existing and proposed.
-	oldClocks, newClocks map[int]*producer
+	named          map[string]*producer
+	clocks         map[cohort]*producer
+	// companions holds the index of each companion in groups.
+	companions map[companionKey]int
 }
 
 // spot is a rule's position: the indexes of its group, and of it in that group.
@@ -33,11 +43,14 @@ type spot struct{ group, rule int }
 type expression struct {
 	at     spot
 	source *term.Source
-	root   *site
+	label  effect.Label
+	// rate is how often it is evaluated in a second.
+	rate float64
+	root *site
 	// sites lists those that something may stand in for, outermost first.
 	sites []*site
 	// stages, if any, together estimate the expression's long windows.
-	stages []*site
+	stages []*stage
 	// proposed is set for a new rule. Its position is not settled, so it reads
 	// no existing rule until the next round.
 	proposed bool
@@ -54,55 +67,70 @@ type site struct {
 	// epoch is the last earlier rule of the group that writes what the term
 	// reads, or unwritten. Equal terms of one group and epoch have equal values.
 	epoch int
-	// estimates is set if the term holds a staged window. Those stay where they
-	// are, so that a rule shows what it estimates and how long it must wait.
-	estimates bool
-	// stage is set if the term is the short window of another site.
-	stage *stage
-	reads []*read
+	// inexact is set if the term may hold a delayed or a staged read. It is not
+	// shared, so that its label stays with it.
+	inexact bool
+	reads   []*read
 }
 
 const unwritten = -1
 
-// key names a text among the rules that can share it: those of one group and
-// epoch or, across groups, those of one query offset.
+// key names a term among the rules that can share it: those of one group and
+// epoch or, across groups, those of one scope.
 type key struct {
 	group, epoch int
-	offset       time.Duration
-	text         string
+	scope        scope
+	term         normal.ID
 }
 
 const anyGroup = -1
 
-func (r *round) keys(s *site, text string) []key {
-	keys := []key{{group: s.in.at.group, epoch: s.epoch, text: text}}
-	if r.AcrossGroups && s.epoch == unwritten {
-		keys = append(keys, key{group: anyGroup, offset: r.groups[s.in.at.group].Offset, text: text})
+// scope is equal for groups that see the same data at the same moment. An offset
+// that is not stated is the server's, whatever that is.
+type scope struct {
+	offset      time.Duration
+	offsetKnown bool
+	// An operator can confine the rules of an object to its namespace.
+	namespace string
+}
+
+// keys returns the key in the site's own group, and then any across groups.
+func (r *round) keys(s *site, id normal.ID) []key {
+	keys := []key{{group: s.in.at.group, epoch: s.epoch, term: id}}
+	g := r.groups[s.in.at.group]
+	// A companion's host reads it, so it must read no group in turn.
+	if r.AcrossGroups && s.epoch == unwritten && !g.isCompanion() {
+		keys = append(keys, key{group: anyGroup, scope: scope{g.source.Offset, g.source.OffsetKnown, g.source.Namespace}, term: id})
 	}
 	return keys
 }
 
 func newRound(ctx context.Context, b *book, o Options) (*round, error) {
 	r := &round{
-		book: b, Options: o, survey: newSurvey(b), names: newNamer(b), room: max(float64(o.MaxNewSeries)-b.addedSeries(), 0),
-		equal: map[key][]*producer{}, related: map[key][]*producer{},
-		oldClocks: map[int]*producer{}, newClocks: map[int]*producer{},
+		book: b, Options: o, groups: slices.Clone(b.groups), survey: newSurvey(b), names: newNamer(b),
+		room:  max(float64(o.MaxNewSeries)-b.addedSeries(), 0),
+		equal: map[key][]*producer{}, related: map[key][]*producer{}, named: map[string]*producer{},
+		clocks: map[cohort]*producer{}, companions: map[companionKey]int{},
 	}
 	for i, g := range b.groups {
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		if !g.closed {
-			r.addGroup(i)
+		r.companions[companionKey{g.file, g.source.Namespace, g.name}] = i
+		for j := range g.rules {
+			if err := ctx.Err(); err != nil {
+				return nil, err
+			}
+			r.addRule(spot{i, j})
 		}
 	}
+	// A new rule stands at its first site, and only a faster group can serve another.
+	slices.SortStableFunc(r.readers, func(a, b *expression) int { return cmp.Compare(b.rate, a.rate) })
 	if err := r.propose(ctx); err != nil {
 		return nil, err
 	}
+	readers := slices.Clone(r.readers)
 	for _, p := range r.proposed {
-		r.findReads(p.expression)
+		readers = append(readers, p.expression)
 	}
-	for _, x := range r.readers {
+	for _, x := range readers {
 		if err := ctx.Err(); err != nil {
 			return nil, err
 		}
@@ -111,62 +139,61 @@ func newRound(ctx context.Context, b *book, o Options) (*round, error) {
 	return r, nil
 }
 
-func (r *round) addGroup(index int) {
-	for i, rule := range r.groups[index].rules {
-		if rule.term == nil {
-			continue
-		}
-		var top term.Place
-		if rule.showsName {
-			top.Name = term.NameShows
-		}
-		x := r.dissect(spot{index, i}, rule.text, rule.term, top)
-		r.offerExisting(rule, x)
-		if isAdded(rule.record) && rule.term.Text == clockExpr && r.oldClocks[index] == nil {
-			r.oldClocks[index] = &producer{expression: x, name: rule.record}
-		}
-		if !rule.pinned {
-			r.findStages(x)
-			r.readers = append(r.readers, x)
-		}
+func (r *round) addRule(at spot) {
+	rule := r.groups[at.group].rules[at.rule]
+	if rule.term == nil {
+		return
+	}
+	x := r.dissect(at, rule.text, rule.term, r.survey.top(rule))
+	r.offerExisting(rule, x)
+	if !rule.pinned {
+		r.findStages(x)
+		r.readers = append(r.readers, x)
 	}
 }
 
 func (r *round) dissect(at spot, text string, t *term.Term, top term.Place) *expression {
-	x := &expression{at: at, source: term.NewSource(text)}
+	x := &expression{at: at, source: term.NewSource(text), label: effect.Of(text), rate: r.groups[at.group].rate()}
 	x.root = r.addSite(x, nil, t, top)
 	return x
 }
 
 func (r *round) addSite(x *expression, parent *site, t *term.Term, place term.Place) *site {
 	s := &site{Term: t, in: x, parent: parent, place: place, epoch: unwritten}
-	if t.Selector() != nil {
-		s.epoch = r.groups[x.at.group].lastWriter(t, x.at.rule)
-		s.estimates = t.Range() > 0 && isAdded(t.Metric())
-	} else if t.Selectors > 0 && t.Recordable() && !place.Sealed {
+	if t.IsSelector() {
+		s.epoch = r.lastWriter(t, x.at)
+		s.inexact = isStagedRead(t) || x.label.Kind != effect.Same && len(r.recorders[t.Metric()]) > 0
+	} else if t.Selectors > 0 && t.IsVector() && !place.Sealed {
 		s.view = term.ViewOf(t)
 		x.sites = append(x.sites, s)
 	}
 	for i, arg := range t.Args {
 		part := r.addSite(x, s, arg, place.Below(t, i))
-		s.parts, s.epoch = append(s.parts, part), max(s.epoch, part.epoch)
-		s.estimates = s.estimates || part.estimates
-	}
-	if t.Operator() == "info" {
-		// It reads a metric that need not be written in it.
-		s.epoch = x.at.rule
+		s.parts = append(s.parts, part)
+		s.epoch = max(s.epoch, part.epoch)
+		s.inexact = s.inexact || part.inexact
 	}
 	return s
 }
 
-// lastWriter returns the last rule before a position whose series a selector
-// may match.
-func (g *group) lastWriter(selector *term.Term, position int) int {
+// selectsAlerts reports whether a selector may match what alerting rules write.
+func selectsAlerts(selector *term.Term) bool {
+	return term.MaySelect(selector.Normal.Selector, "ALERTS") || term.MaySelect(selector.Normal.Selector, "ALERTS_FOR_STATE")
+}
+
+// lastWriter returns the last rule of a group, before a position, whose series a
+// selector may match.
+func (r *round) lastWriter(selector *term.Term, at spot) int {
 	metric := selector.Metric()
-	selects := func(name string) bool { return name == metric || metric == "" && selector.MaySelect(name) }
-	alerts := selects("ALERTS") || selects("ALERTS_FOR_STATE")
-	for i := position - 1; i >= 0; i-- {
-		if record := g.rules[i].record; record == "" && alerts || record != "" && selects(record) {
+	selects := func(name string) bool {
+		return name == metric || metric == "" && term.MaySelect(selector.Normal.Selector, name)
+	}
+	alerts := selectsAlerts(selector)
+	if metric != "" && !alerts && len(r.recorders[metric]) == 0 {
+		return unwritten
+	}
+	for i := at.rule - 1; i >= 0; i-- {
+		if record := r.groups[at.group].rules[i].record; record == "" && alerts || record != "" && selects(record) {
 			return i
 		}
 	}

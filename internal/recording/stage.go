@@ -5,9 +5,10 @@ import (
 	"slices"
 	"time"
 
-	"github.com/prometheus/common/model"
 	"github.com/prometheus/prometheus/promql/parser"
 
+	"github.com/planselect/planselect/internal/prom/effect"
+	"github.com/planselect/planselect/internal/prom/normal"
 	"github.com/planselect/planselect/internal/recording/term"
 )
 
@@ -22,21 +23,23 @@ const (
 // recipe estimates a function of a long window from the recorded values of a
 // function of a short one.
 type recipe struct {
-	short string
+	function string
 	// across is the aggregation that can be recorded along with it.
-	across parser.ItemType
+	across string
 	// scale turns the mean of the recorded values into the estimate. Without it
 	// the estimate is the function itself, over the recorded values.
 	scale func(long, short time.Duration) float64
+	// counts is set if every sample counts, so that results are often whole numbers.
+	counts bool
 }
 
 var recipes = map[string]recipe{
-	"rate":            {"rate", parser.SUM, func(_, _ time.Duration) float64 { return 1 }},
-	"increase":        {"rate", parser.SUM, func(long, _ time.Duration) float64 { return long.Seconds() }},
-	"sum_over_time":   {"sum_over_time", parser.SUM, windowsIn},
-	"count_over_time": {"count_over_time", parser.SUM, windowsIn},
-	"min_over_time":   {"min_over_time", parser.MIN, nil},
-	"max_over_time":   {"max_over_time", parser.MAX, nil},
+	"rate":            {function: "rate", across: "sum", scale: func(_, _ time.Duration) float64 { return 1 }},
+	"increase":        {function: "rate", across: "sum", scale: func(long, _ time.Duration) float64 { return long.Seconds() }},
+	"sum_over_time":   {function: "sum_over_time", across: "sum", scale: windowsIn, counts: true},
+	"count_over_time": {function: "count_over_time", across: "sum", scale: windowsIn, counts: true},
+	"min_over_time":   {function: "min_over_time", across: "min"},
+	"max_over_time":   {function: "max_over_time", across: "max"},
 }
 
 func windowsIn(long, short time.Duration) float64 { return float64(long) / float64(short) }
@@ -44,120 +47,140 @@ func windowsIn(long, short time.Duration) float64 { return float64(long) / float
 // stage is a site with a long window, to be estimated.
 type stage struct {
 	site *site
-	recipe
+	// window is the long one, and step the short one or a subquery's step.
 	window, step time.Duration
+	reads        []*read
+
+	// short is what a recipe records, and cancels is set if it needs no clock.
+	recipe
+	short   *site
+	cancels bool
+	// subquery is set if the window is a subquery's, and stated if that has a step.
+	subquery, stated bool
 }
 
-// isLongWindow reports whether t is a function with a recipe over a long range.
-// The series of an added rule are an estimate's input already.
-func (r *round) isLongWindow(t *term.Term) bool {
-	_, known := recipes[t.Operator()]
-	return r.StageFrom > 0 && known && t.Args[0].Range() >= r.StageFrom && !isAdded(t.Args[0].Metric())
+// isStagedRead reports whether a selector reads the history of an added rule.
+func isStagedRead(selector *term.Term) bool {
+	return effect.IsAdded(selector.Metric()) && selector.Range() > thisEvaluation
 }
 
-func (r *round) longWindows(t *term.Term) int {
-	n := 0
-	for part := range t.All() {
-		if r.isLongWindow(part) {
-			n++
-		}
+// longWindows returns the sites that apply a function to a long range of data
+// that is not staged already.
+func (r *round) longWindows(s *site) []*site {
+	isLong := func(part *site) bool { return part.Range() >= r.StageFrom && !isStagedRead(part.Term) }
+	if slices.ContainsFunc(s.parts, isLong) {
+		return []*site{s}
 	}
-	return n
+	var found []*site
+	for _, part := range s.parts {
+		found = append(found, r.longWindows(part)...)
+	}
+	return found
 }
 
 // findStages stages all long windows of an expression, or none. An estimate
-// lags, which cancels between two estimates but not against an exact value: in
-// total - good, the error could dwarf the difference.
+// lags, which cancels between two estimates but not against an exact value.
 func (r *round) findStages(x *expression) {
-	var stages []*site
-	for _, s := range x.sites {
-		if !r.isLongWindow(s.Term) {
-			continue
-		}
-		if short := r.stageOf(s); short != nil {
-			stages = append(stages, short)
-		}
+	if r.StageFrom == 0 {
+		return
 	}
-	if len(stages) == r.longWindows(x.root.Term) {
-		x.stages = stages
+	var stages []*stage
+	for _, call := range r.longWindows(x.root) {
+		st := r.stageOf(call)
+		if st == nil {
+			return
+		}
+		stages = append(stages, st)
 	}
+	x.stages = stages
+	markCancelling(x)
 }
 
-// stageOf returns the short window's site for a long window's, or nil.
-func (r *round) stageOf(call *site) *site {
-	selector := call.Args[0]
-	plain := selector.Selector()
-	st := &stage{site: call, recipe: recipes[call.Operator()], window: selector.Range()}
-	// A rate needs a few samples, and the windows must leave no gaps.
-	st.step = max(shortWindow, 4*r.estimate.of(selector).interval, r.groups[call.in.at.group].every)
-	if call.view.Source == nil || plain.OriginalOffset != 0 || plain.Timestamp != nil || plain.StartOrEnd != 0 ||
-		2*st.step > st.window || r.survey.readsHistograms(selector) {
+// stageOf returns nil if a long window has no estimate.
+func (r *round) stageOf(call *site) *stage {
+	long := call.Args[len(call.Args)-1]
+	if call.place.Sealed || long.Normal.Window != (normal.Window{Range: long.Range()}) {
 		return nil
 	}
-	text := fmt.Sprintf("%s(%s[%s])", st.short, plain, model.Duration(st.step))
+	if long.Normal.Kind == normal.Subquery {
+		return r.subqueryStage(call, long)
+	}
+	recipe, known := recipes[call.Normal.Op]
+	if !known || call.view.Source == nil {
+		return nil
+	}
+	// A rate needs a few samples of every series. A whole number of evaluations in
+	// the window makes every sample count equally often.
+	every := r.groups[call.in.at.group].every
+	step := max(shortWindow, 4*r.workload.Metrics[long.Metric()].SparsestInterval)
+	step = (step + every - 1) / every * every
+	st := &stage{site: call, recipe: recipe, window: long.Range(), step: step}
+	if 2*st.step > st.window {
+		return nil
+	}
+	if recipe.counts {
+		// Prometheus 2 includes both ends of a window, and 3 only the later one.
+		step -= time.Millisecond
+	}
+	text := st.function + "(" + long.Normal.Selector.String() + rangeOf(step) + ")"
 	if outer := call.parent; outer != nil && outer.view.Op == st.across {
-		st.site, text = outer, outer.view.By.Aggregate(st.across, text)
+		st.site, text = outer, term.Aggregate(st.across, outer.view.By, text)
 	}
 	t, err := term.Parse(text)
 	if err != nil {
 		return nil
 	}
-	return &site{Term: t, in: call.in, view: term.ViewOf(t), epoch: call.epoch, stage: st}
+	st.short = &site{Term: t, in: call.in, view: term.ViewOf(t), epoch: call.epoch}
+	return st
 }
 
-// staged turns a read of a short window into the estimate of the long one.
+func (r *round) stagedReads(st *stage) []*read {
+	if st.subquery {
+		return []*read{r.recordedSubquery(st)}
+	}
+	ownGroup := func(s *site, id normal.ID) []key { return r.keys(s, id)[:1] }
+	var reads []*read
+	for _, p := range r.producersFor(st.short, ownGroup) {
+		// The history of a user's rule could be longer than any clock's.
+		if effect.IsAdded(p.name) {
+			reads = append(reads, r.estimated(st, p))
+		}
+	}
+	return reads
+}
+
+// estimated returns the read that estimates a long window from a producer of the
+// short one, or nil.
 //
 // A mean divides by the number of evaluations, which a clock rule counts.
 // avg_over_time would overstate a series that exists for part of the window, as
-// errors tend to, and a constant would depend on the server's interval.
-func (r *round) staged(s *site, found *read) *read {
-	st, p := s.stage, found.from[0]
-	if !isAdded(p.name) {
-		// Its history could be longer than any clock's.
+// errors tend to, and a constant would count evaluations that were missed.
+func (r *round) estimated(st *stage, p *producer) *read {
+	x := selecting(st.short, p)
+	if x == nil {
 		return nil
 	}
-	points := float64(st.window) / float64(r.groups[p.at.group].every)
-	window := "[" + model.Duration(st.window).String() + "]"
-	found.effect, found.samples = Approximate, found.samples*points
+	x.site, x.kind, x.stage = st.site, staged, st
+	x.label = effect.Label{Kind: effect.Approximate, Late: st.step}
+	x.points = st.window.Seconds() * p.rate
+	x.multiple *= windowsIn(st.window, st.step)
+	window := rangeOf(st.window)
 	if st.scale == nil {
-		found.Text = st.short + "(" + found.Text + window + ")"
+		x.Text = st.function + "(" + x.Text + window + ")"
 	} else {
-		clock := r.clock(p, s.in)
-		if clock == nil {
-			return nil
+		x.Text = "sum_over_time(" + x.Text + window + ")"
+		if !st.cancels {
+			if x.clock = r.clockFor(p, st.site.in); x.clock == nil {
+				return nil
+			}
+			x.Text += " / scalar(count_over_time(" + x.clock.name + window + "))"
 		}
-		found.from, found.samples = append(found.from, clock), found.samples+points
-		found.Text = fmt.Sprintf("sum_over_time(%s%s) / scalar(count_over_time(%s%s))", found.Text, window, clock.name, window)
 		if scale := st.scale(st.window, st.step); scale != 1 {
-			found.Text += fmt.Sprintf(" * %v", &parser.NumberLiteral{Val: scale})
+			x.Text += fmt.Sprintf(" * %v", &parser.NumberLiteral{Val: scale})
 		}
 	}
 	// Even with no labels to merge this is needed: a bare parenthesis after
 	// group_left would be taken for its list of labels.
-	found.Text = s.view.By.Aggregate(st.across, found.Text)
-	return found
-}
-
-// clockExpr records a 1 at each evaluation of its group.
-const clockExpr = "vector(1)"
-
-// clock returns a clock that starts with p and runs in time for x, or nil.
-func (r *round) clock(p *producer, x *expression) *producer {
-	if !p.proposed {
-		if clock := r.oldClocks[p.at.group]; clock != nil && r.precedes(clock, x) {
-			return clock
-		}
-		return nil
-	}
-	if _, tried := r.newClocks[p.at.group]; !tried {
-		if one, err := term.Parse(clockExpr); err == nil {
-			r.newClocks[p.at.group] = r.newProducer(p.at, one)
-		}
-	}
-	return r.newClocks[p.at.group]
-}
-
-// canStage reports whether every long window of x has an estimate.
-func (x *expression) canStage() bool {
-	return len(x.stages) > 0 && !slices.ContainsFunc(x.stages, func(s *site) bool { return len(s.reads) == 0 })
+	x.Text = term.Aggregate(st.across, st.short.view.By, x.Text)
+	return x
 }

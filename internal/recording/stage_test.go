@@ -2,7 +2,7 @@ package recording
 
 import (
 	"fmt"
-	"strings"
+	"slices"
 	"testing"
 	"time"
 
@@ -10,14 +10,9 @@ import (
 	"github.com/prometheus/prometheus/promql"
 	"github.com/stretchr/testify/require"
 
+	"github.com/planselect/planselect/internal/prom/effect"
 	"github.com/planselect/planselect/internal/verify/memstore"
 )
-
-func staging() Options {
-	o := DefaultOptions()
-	o.StageFrom = time.Hour
-	return o
-}
 
 // traffic adds a counter that grows by perSecond between two minutes of the test.
 func traffic(store *memstore.Store, code string, from, to int, perSecond func(minute float64) float64) {
@@ -35,25 +30,26 @@ func valueAt(t *testing.T, o outcome, name string, at time.Time) float64 {
 	return v
 }
 
-func TestStagedWindowsComeCloseWhateverTheRealInterval(t *testing.T) {
+func TestStagedWindowsComeCloseEvenIfEvaluationsAreMissed(t *testing.T) {
 	text := fileOf(
 		`ratio = sum(rate(a{code="500"}[2h])) / sum(rate(a[2h]))`, "grown = sum(increase(a[2h]))",
 		`seen = sum(count_over_time(a[2h]))`, `highest = max(max_over_time(a[2h]))`, `joined = vector(1) * on () group_left sum(rate(a[2h]))`)
-	out, report := plan(t, staging(), text)
+	out, report := plan(t, staging(), text, measured)
 	require.Len(t, report.Changes, 5)
 	for _, c := range report.Changes {
-		require.Equal(t, Approximate, c.Effect)
+		require.Equal(t, effect.Approximate, c.Effect)
 	}
 	for _, added := range report.NewRules {
 		require.InDelta(t, 7200, added.WarmUpSeconds, 0, out)
 	}
 	require.Contains(t, report.Warnings, warnOfStaging)
-	requireSettled(t, staging(), out)
+	requireSettled(t, staging(), out, measured)
 
 	// The errors' series exists for a sixth of the window.
 	data := &memstore.Store{}
 	traffic(data, "200", -130, 130, func(float64) float64 { return 100 })
 	traffic(data, "500", 40, 60, func(float64) float64 { return 10 })
+	// With a step of 2, every other evaluation is missed.
 	for _, step := range []int{1, 2} {
 		times := minutes(130/step, step)
 		last := times[len(times)-1]
@@ -66,7 +62,7 @@ func TestStagedWindowsComeCloseWhateverTheRealInterval(t *testing.T) {
 
 func TestAStagedRatioLagsBehindAnOutage(t *testing.T) {
 	text := fileOf(`ratio = sum(rate(a{code="500"}[2h])) / sum(rate(a[2h]))`)
-	out, _ := plan(t, staging(), text)
+	out, _ := plan(t, staging(), text, measured)
 	const outage = 125
 	errors := func(minute float64) float64 {
 		if minute > outage {
@@ -87,35 +83,87 @@ func TestAStagedRatioLagsBehindAnOutage(t *testing.T) {
 
 func TestARuleIsStagedWholeOrNotAtAll(t *testing.T) {
 	o := staging()
-	requireSettled(t, o, fileOf("x = sum(rate(a[1d])) - sum(rate(b[1d] offset 1h))"))
-	requireSettled(t, o, fileOf("x = sum(rate(a[30m]))", "y = sum(avg_over_time(a[1d]))", "z = absent(rate(a[1d]))"))
-	// There is room for one side's ten series and the clock.
-	o.MaxNewSeries = 11
-	requireSettled(t, o, fileOf("x = sum by (job) (rate(a[1d])) - sum by (job) (rate(b[1d]))"))
-	_, report := plan(t, o, fileOf("x = sum by (job) (rate(a[1d]))"))
+	requireSettled(t, o, fileOf("x = sum(rate(a[1d])) / sum(rate(b[1d] offset 1h))"), measured)
+	requireSettled(t, o, fileOf("x = sum(rate(a[30m]))", "y = sum(avg_over_time(a[1d]))", "z = absent(rate(a[1d]))"), measured)
+	// There is room for one side's two series and the clock.
+	o.MaxNewSeries = 3
+	requireSettled(t, o, fileOf("x = sum by (job) (rate(a[1d])) / sum by (job) (rate(b[1d]))"), measured)
+	_, report := plan(t, o, fileOf("x = sum by (job) (rate(a[1d]))"), measured)
 	require.Len(t, report.Changes, 1)
 }
 
-func TestWhatReadsAStagedRuleIsApproximateToo(t *testing.T) {
-	shared, _ := plan(t, DefaultOptions(), fileOf("A = sum(rate(a[1d])) > 1", "B = sum(rate(a[1d])) > 2"))
-	_, report := plan(t, staging(), shared+"  - {alert: C, expr: 'sum(rate(a[1d])) > 3'}\n")
-	require.Len(t, report.Changes, 2)
-	for _, c := range report.Changes {
-		require.Equal(t, Approximate, c.Effect, c.Name)
+func TestTheClockIsDroppedWhereItCancels(t *testing.T) {
+	for expr, needsClock := range map[string]bool{
+		"sum(rate(a[1d])) / sum(rate(b[1d]))":                                     false,
+		"1 - 100 * sum(increase(a[1d])) / sum(rate(b[1d]))":                       false,
+		"(sum(rate(a[1d])) - (sum(rate(b[1d])) or vector(0))) / sum(rate(a[1d]))": false,
+		"histogram_quantile(0.9, sum by (le) (rate(a[1d])))":                      false,
+		"max(max_over_time(a[1d]))":                                               false,
+		"sum(rate(a[1d])) / sum(rate(b[2d]))":                                     true,
+		"sum(rate(a[1d])) / sum(b)":                                               true,
+		"(sum(rate(a[1d])) + 1) / sum(rate(b[1d]))":                               true,
+		"(sum(rate(a[1d])) > 5) / sum(rate(b[1d]))":                               true,
+		"(sum(rate(a[1d])) or vector(1)) / sum(rate(b[1d]))":                      true,
+		"(sum(rate(a[1d])) * sum(rate(a[1d]))) / sum(rate(b[1d]))":                true,
+		"sum(rate(a[1d])) / max(max_over_time(b[1d]))":                            true,
+	} {
+		out, report := plan(t, staging(), fileOf("x = "+expr), measured)
+		require.Len(t, report.Changes, 1, "%s: %v", expr, report.HeldBack)
+		require.Equal(t, effect.Approximate, report.Changes[0].Effect, expr)
+		require.Equal(t, needsClock, slices.ContainsFunc(report.NewRules, func(n NewRule) bool { return n.Expr == clockExpr }), out)
 	}
 }
 
-func TestWarmingUpAddsTheSameRulesAndChangesNoReader(t *testing.T) {
-	o, text := staging(), fileOf("x = sum(rate(a[1d]))")
-	switched, _ := plan(t, o, text)
-	o.WarmUp = true
-	warming, _ := plan(t, o, text)
-	require.Equal(t, []string{"new1 = sum(rate(a[5m]))", "new2 = vector(1)", "x = sum(rate(a[1d]))"}, linesOf(t, warming))
-	added, _, _ := strings.Cut(warming, "  - record: x")
-	require.True(t, strings.HasPrefix(switched, added))
-	twice, _ := plan(t, o, warming)
-	require.Equal(t, warming, twice)
-	// Its own output serves as the input of the switch, too.
-	again, _ := plan(t, staging(), warming)
-	require.Equal(t, switched, again)
+func TestTheShortWindowSuitsTheSparsestSeriesAndEitherVersion(t *testing.T) {
+	sparse := "version: 2\nmetrics: {a: {series: 6000, sample_interval: 30s, sparsest_interval: 10m}}"
+	out, _ := plan(t, staging(), fileOf("x = sum(increase(a[1d]))"), sparse)
+	require.Equal(t, "new1 = sum(rate(a[40m]))", linesOf(t, out)[0])
+
+	// Prometheus 2 would count a sample at each end of a 5m window.
+	out, _ = plan(t, staging(), fileOf("x = sum(count_over_time(a[1d]))"), measured)
+	require.Equal(t, "new1 = sum(count_over_time(a[4m59s999ms]))", linesOf(t, out)[0])
+}
+
+func TestWhatReadsAStagedRuleIsApproximateToo(t *testing.T) {
+	_, report := plan(t, staging(), fileOf("x = sum(rate(a[1d]))", "y = x * 2", "A = y > 5", "z = count(ALERTS)", "B = b > 5"), measured)
+	require.Len(t, report.Changes, 1)
+	require.Equal(t, []string{"y", "A", "z"}, each(report.Reached, func(a Affected) string { return a.Name }))
+	for _, reached := range report.Reached {
+		require.Equal(t, effect.Approximate, reached.Effect)
+	}
+}
+
+func TestALongSubqueryIsRecordedAtItsStep(t *testing.T) {
+	out, report := plan(t, staging(), readFile(t, "testdata/rules/long-subquery.yaml"))
+	require.Equal(t, []string{
+		"new1 = sum(rate(orders_total[5m]))", "peak:x = # planselect: approximate, late by up to 1m sum(max_over_time(new1[1w]))",
+	}, linesOf(t, out))
+	require.InDelta(t, 3_360_000, report.SamplesBefore, 1)
+	require.InDelta(t, 500, report.SamplesAfter, 2)
+	requireSettled(t, staging(), out)
+
+	text := fileOf("x = quantile_over_time(0.9, sum(rate(a[5m]))[1h:2m])")
+	out, _ = plan(t, staging(), text)
+	data, times := &memstore.Store{}, minutes(70, 1)
+	traffic(data, "200", -70, 70, func(minute float64) float64 { return 100 + minute })
+	last := times[len(times)-1]
+	require.NotEqual(t, text, out)
+	require.InEpsilon(t, valueAt(t, evaluate(t, text, data, times), "x", last), valueAt(t, evaluate(t, out, data, times), "x", last), 1e-9)
+}
+
+func TestALongWindowMovesToASlowerGroup(t *testing.T) {
+	o := DefaultOptions()
+	o.SlowFrom = time.Hour
+	text := "groups:\n" + groupOf("g", "interval: 30s\n  query_offset: 1m",
+		"x = sum(rate(a[1h])) / sum(rate(b[1h]))", "y = sum(rate(a[30m]))", "A = x > 0.5 and y > 5")
+	out, report := plan(t, o, text, measured)
+	require.Equal(t, []string{
+		"new1 = sum(rate(a[1h])) / sum(rate(b[1h]))", "x = # planselect: delayed by up to 2m sum(new1)", "y = sum(rate(a[30m]))", "A = x > 0.5 and y > 5",
+	}, linesOf(t, out))
+	require.Contains(t, out, "- name: planselect-2m-g\n  interval: 2m\n  query_offset: 1m\n")
+	require.Len(t, report.Reached, 1)
+	requireSettled(t, o, out, measured)
+
+	// One group alone, as Mimir's API takes it, has no room for another.
+	requireSettled(t, o, "name: g\ninterval: 30s\nrules: [{record: x, expr: 'sum(rate(a[1h]))'}]", measured)
 }

@@ -1,66 +1,70 @@
 package recording
 
 import (
-	"strings"
-
 	"github.com/planselect/planselect/internal/recording/term"
 )
 
-// survey is how the book's values are used, followed through recorded names.
+// survey holds what is done with each recorded name, by the queries that read it
+// and by all that read those in turn.
 type survey struct {
-	// brittleTerms and brittle hold the terms and the metrics that stand in a
-	// brittle place anywhere. histograms holds the metrics read as native ones.
-	brittleTerms, brittle, histograms map[string]bool
+	uses map[string]term.Use
+	// always is what a query that cannot be read may do with any name.
+	always term.Use
 }
 
 func newSurvey(b *book) *survey {
-	s := &survey{map[string]bool{}, map[string]bool{}, map[string]bool{}}
-	for name, metric := range b.workload.Metrics {
-		s.histograms[name] = metric.NativeHistograms
+	s := &survey{uses: map[string]term.Use{}}
+	if b.outside.unreadable {
+		s.always = term.AnyUse
 	}
 	var pending []*rule
-	for _, g := range b.groups {
-		pending = append(pending, g.rules...)
+	for _, t := range b.outside.terms {
+		pending = append(pending, &rule{term: t})
 	}
-	mark := func(set map[string]bool, metric string) {
-		if metric != "" && !set[metric] {
-			set[metric] = true
-			for _, r := range b.estimate.recorders[metric] {
-				pending = append(pending, r.rule)
-			}
-		}
+	for _, r := range b.rules() {
+		pending = append(pending, r.rule)
 	}
+	// A rule is looked at again whenever its name gains a use.
 	for i := 0; i < len(pending); i++ {
-		r := pending[i]
-		if r.term == nil {
+		if pending[i].term == nil {
 			continue
 		}
-		r.term.Walk(term.Place{Brittle: s.brittle[r.record], Histograms: s.histograms[r.record]}, func(t *term.Term, p term.Place) {
-			if p.Brittle {
-				s.brittleTerms[t.Text] = true
-				mark(s.brittle, t.Metric())
-			}
-			if p.Histograms && !strings.Contains(t.Metric(), "_bucket") {
-				mark(s.histograms, t.Metric())
+		pending[i].term.Walk(s.top(pending[i]), func(t *term.Term, p term.Place) {
+			for _, name := range b.namesIn(t) {
+				if s.uses[name]|p.Use == s.uses[name] {
+					continue
+				}
+				s.uses[name] |= p.Use
+				for _, r := range b.recorders[name] {
+					pending = append(pending, r.rule)
+				}
 			}
 		})
 	}
 	return s
 }
 
-// readsHistograms reports whether a term may add up native histograms. A group
-// that mixes them with floats vanishes, and a part of it need not.
-func (s *survey) readsHistograms(t *term.Term) bool {
-	for part := range t.All() {
-		if s.histograms[part.Metric()] {
-			return true
-		}
+// top returns the place of a rule's whole expression.
+func (s *survey) top(r *rule) term.Place {
+	if r.record == "" {
+		return term.Place{Condition: true}
 	}
-	return false
+	return term.Place{Use: s.uses[r.record] | s.always, Blind: true}
 }
 
-// allowsSubtotals reports whether a sum may be added up from finer sums, which
-// rounds differently.
-func (s *survey) allowsSubtotals(sum *term.Term) bool {
-	return !s.brittleTerms[sum.Text] && !s.readsHistograms(sum)
+// namesIn returns the recorded names that a term selects, if it is a selector.
+func (b *book) namesIn(t *term.Term) []string {
+	if name := t.Metric(); name != "" && len(b.recorders[name]) > 0 {
+		return []string{name}
+	}
+	if !t.IsSelector() || t.Metric() != "" {
+		return nil
+	}
+	var names []string
+	for name := range b.recorders {
+		if term.MaySelect(t.Normal.Selector, name) {
+			names = append(names, name)
+		}
+	}
+	return names
 }

@@ -2,7 +2,6 @@ package recording
 
 import (
 	"bufio"
-	"encoding/json"
 	"fmt"
 	"io"
 	"strings"
@@ -10,67 +9,50 @@ import (
 	"github.com/planselect/planselect/internal/report/human"
 )
 
-// WriteJSON writes the report for a program.
-func (r *Report) WriteJSON(w io.Writer) error {
-	out := json.NewEncoder(w)
-	out.SetIndent("", "  ")
-	out.SetEscapeHTML(false)
-	return out.Encode(r)
-}
-
 // WriteText writes the report for a person.
 func (r *Report) WriteText(w io.Writer) error {
 	p := page{bufio.NewWriter(w)}
 	r.writeSummary(p)
-	p.heading("Warnings", len(r.Warnings))
-	for _, warning := range r.Warnings {
-		p.paragraph(warning)
-	}
-	p.heading("Changed rules, largest saving first", len(r.Changes))
+	p.list("Next", r.advice())
+	p.list("Warnings", r.Warnings)
+	p.heading(changesTitle, len(r.Changes))
 	for i, c := range r.Changes {
 		p.line("")
-		p.line("  %d. %s (%s)", i+1, c.Name, c.Source)
-		p.line("     %s result; %s -> %s samples/s", c.Effect, human.Cost(c.SamplesBefore), human.Cost(c.SamplesAfter))
+		p.line("  %d. %s", i+1, c.sentence())
+		p.line("     %s", c.figures())
 		p.expression("old", c.Old)
 		p.expression("new", c.New)
 	}
+	p.list(reachedTitle, each(r.Reached, Affected.sentence))
 	p.heading("New rules", len(r.NewRules))
 	for _, added := range r.NewRules {
-		wait := "readers can switch at once"
-		if added.WarmUpSeconds > 0 {
-			wait = "must run for " + human.Duration(added.WarmUpSeconds) + " before readers switch"
-		}
 		p.line("")
 		p.line("  %s (group %s)", added.Record, added.Group)
-		p.line("     %s; %s samples/s; %s; %s",
-			human.Count(int(added.Series), "series", "series"), human.Cost(added.Samples), human.Count(added.Readers, "reader", "readers"), wait)
+		p.line("     %s", added.figures())
 		p.expression("expr", added.Expr)
 	}
+	if r.NextStep != nil && r.Backfill != "" {
+		p.list("Backfill", []string{backfillUse})
+		p.line("")
+		for line := range strings.SplitSeq(r.Backfill, "\n") {
+			p.line("%s", line)
+		}
+	}
+	p.list(heldTitle, each(r.HeldBack, Held.sentence))
 	p.heading("Skipped", len(r.Skipped))
 	for _, skip := range r.Skipped {
-		p.line("  %s: %s", skip.Source, skip.Reason)
+		p.line("  %s", skip)
 	}
 	return p.Flush()
 }
 
 func (r *Report) writeSummary(p page) {
-	rules := human.Count(r.Rules, "rule", "rules")
-	if len(r.Changes) == 0 {
-		p.line("Nothing worth changing in %s.", rules)
-		p.line("Samples read per second: %s", human.Cost(r.SamplesBefore))
-	} else {
-		p.line("Changed %d of %s, and added %d.", len(r.Changes), rules, len(r.NewRules))
-		p.line("Samples read per second: %s before, %s after (%s fewer)",
-			human.Cost(r.SamplesBefore), human.Cost(r.SamplesAfter), human.Percent(1-r.SamplesAfter/r.SamplesBefore))
-		p.line("New series: %s", strings.TrimSpace(human.Count(int(r.NewSeries), "", "")))
+	p.line("%s", r.headline())
+	p.line("Samples read per second: %s", beforeAndAfter(r.SamplesBefore, r.SamplesAfter))
+	if len(r.NewRules) > 0 {
+		p.line("New series: at most %s", human.Cost(r.NewSeries))
 	}
-	changed := 0
-	for _, f := range r.Files {
-		if f.Changed {
-			changed++
-		}
-	}
-	p.line("Wrote %s, %d with changes.", human.Count(len(r.Files), "file", "files"), changed)
+	p.line("%s", r.wrote())
 }
 
 // page keeps the first error for Flush to return.
@@ -85,6 +67,13 @@ func (p page) heading(title string, entries int) {
 	if entries > 0 {
 		p.line("")
 		p.line("%s", title)
+	}
+}
+
+func (p page) list(title string, paragraphs []string) {
+	p.heading(title, len(paragraphs))
+	for _, text := range paragraphs {
+		p.paragraph(text)
 	}
 }
 

@@ -3,18 +3,23 @@ package recording
 import (
 	"slices"
 	"time"
+
+	"github.com/planselect/planselect/internal/prom/effect"
+	"github.com/planselect/planselect/internal/recording/term"
 )
 
-// ties is how the rules of a book depend on each other through this run's changes.
+// ties is how the rules of a book read each other.
 type ties struct {
-	// sources holds the rules that a changed or new rule was made to read, and
-	// readers is the reverse.
+	*book
+	// sources holds the rules that a rule reads, and readers is the reverse.
 	sources, readers links
-	effects          map[*rule]Effect
+	alerts           []recorder
+	effects          map[*rule]effect.Label
 	below, above     map[*rule]time.Duration
 }
 
-// links holds, for two rules, how long the source must run before the reader.
+// links holds, for two rules, how long the source must run before the reader can
+// switch to it.
 type links map[*rule]map[*rule]time.Duration
 
 func (l links) add(from, to *rule, wait time.Duration) {
@@ -26,46 +31,61 @@ func (l links) add(from, to *rule, wait time.Duration) {
 
 func newTies(b *book) *ties {
 	t := &ties{
-		sources: links{}, readers: links{},
-		effects: map[*rule]Effect{}, below: map[*rule]time.Duration{}, above: map[*rule]time.Duration{},
+		book: b, sources: links{}, readers: links{},
+		effects: map[*rule]effect.Label{}, below: map[*rule]time.Duration{}, above: map[*rule]time.Duration{},
 	}
-	for _, g := range b.groups {
-		for _, r := range g.rules {
-			if r.changed() || r.source == nil {
-				t.add(b, g, r)
-			}
+	rules := b.rules()
+	t.alerts = slices.DeleteFunc(slices.Clone(rules), func(r recorder) bool { return r.record != "" })
+	for _, r := range rules {
+		if r.term != nil {
+			t.add(r)
 		}
+	}
+	// In a cycle, effects depend on where one starts.
+	for _, r := range rules {
+		t.effect(r.rule)
 	}
 	return t
 }
 
-func (t *ties) add(b *book, g *group, r *rule) {
-	for part := range r.term.All() {
-		for _, writer := range b.estimate.recorders[part.Metric()] {
-			if writer.source != nil && !slices.Contains(r.reads, writer.record) || writer.excludedBy(part.Selector().LabelMatchers) {
-				continue
+func (t *ties) add(r recorder) {
+	for source := range r.term.Sources() {
+		for _, writer := range t.writers(source) {
+			var wait time.Duration
+			if isStagedRead(source) {
+				wait = source.Range()
 			}
-			wait := part.Range()
-			if writer.group != g {
+			if writer.group != r.group && effect.IsAdded(writer.record) {
 				wait = max(wait, writer.group.every)
 			}
-			if !isAdded(writer.record) {
-				// It is running already.
-				wait = 0
-			}
-			t.sources.add(r, writer.rule, wait)
-			t.readers.add(writer.rule, r, wait)
+			t.sources.add(r.rule, writer.rule, wait)
+			t.readers.add(writer.rule, r.rule, wait)
 		}
 	}
 }
 
-// effect includes the effects of the rules that r was made to read.
-func (t *ties) effect(r *rule) Effect {
+// writers returns the rules whose series a selector may match.
+func (t *ties) writers(selector *term.Term) []recorder {
+	if selectsAlerts(selector) && selector.Metric() != "" {
+		return t.alerts
+	}
+	var writers []recorder
+	for _, name := range t.namesIn(selector) {
+		writers = append(writers, t.recorders[name]...)
+	}
+	return slices.DeleteFunc(writers, func(r recorder) bool { return r.excludedBy(selector.Normal.Selector) })
+}
+
+// effect returns a rule's own label, after those of all that it reads.
+func (t *ties) effect(r *rule) effect.Label {
 	if _, known := t.effects[r]; !known {
-		t.effects[r] = r.effect
+		own := effect.Of(r.text)
+		t.effects[r] = own
+		var inherited effect.Label
 		for source := range t.sources[r] {
-			t.effects[r] = max(t.effects[r], t.effect(source))
+			inherited = inherited.Beside(t.effect(source))
 		}
+		t.effects[r] = own.After(inherited)
 	}
 	return t.effects[r]
 }
@@ -76,12 +96,12 @@ func (t *ties) warmUp(r *rule) time.Duration {
 	return t.sources.longest(r, t.below) + t.readers.longest(r, t.above)
 }
 
-// longest returns the longest wait on a path from r through added rules.
+// longest returns the longest wait on a path from r through rules of this run.
 func (l links) longest(r *rule, known map[*rule]time.Duration) time.Duration {
 	if _, done := known[r]; !done {
 		known[r] = 0
 		for other, wait := range l[r] {
-			if isAdded(other.record) {
+			if other.source == nil {
 				wait += l.longest(other, known)
 			}
 			known[r] = max(known[r], wait)
@@ -90,10 +110,37 @@ func (l links) longest(r *rule, known map[*rule]time.Duration) time.Duration {
 	return known[r]
 }
 
-// longestWait also covers the rules of an earlier run that have new readers.
-func (t *ties) longestWait() (longest time.Duration) {
-	for r := range t.readers {
-		longest = max(longest, t.warmUp(r))
+// wait returns the longest that any direct reader of a rule must wait for it.
+func (t *ties) wait(r *rule) (longest time.Duration) {
+	for _, wait := range t.readers[r] {
+		longest = max(longest, wait)
 	}
 	return longest
+}
+
+// upkeep returns each changed rule's part of what the new rules read per second.
+// A new rule's samples are split evenly among the changed rules that need it.
+func (t *ties) upkeep() map[*rule]float64 {
+	parts := map[*rule]float64{}
+	for _, added := range t.rules() {
+		if added.source != nil {
+			continue
+		}
+		users := map[*rule]bool{}
+		t.findUsers(added.rule, users)
+		for user := range users {
+			parts[user] += t.samples(added) / float64(len(users))
+		}
+	}
+	return parts
+}
+
+func (t *ties) findUsers(added *rule, users map[*rule]bool) {
+	for reader := range t.readers[added] {
+		if reader.source == nil {
+			t.findUsers(reader, users)
+		} else if reader.changed() {
+			users[reader] = true
+		}
+	}
 }

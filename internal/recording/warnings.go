@@ -1,50 +1,86 @@
 package recording
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
-	"time"
 
+	"github.com/planselect/planselect/internal/input/document"
+	"github.com/planselect/planselect/internal/prom/effect"
+	"github.com/planselect/planselect/internal/prom/estimate"
 	"github.com/planselect/planselect/internal/report/human"
-	"github.com/planselect/planselect/promql"
 )
 
 const (
-	warnOfFailure = "After a failed evaluation of a rule, or a restart, its readers can see its old values for up to the lookback " +
-		"(5m by default). The server must show each rule's result to the next rule at once, as Prometheus does."
-	warnOfDelay = "Delayed rules read what another group last recorded, up to that group's interval ago, and nothing before its first " +
-		"evaluation. All of these files must be loaded by one server."
-	warnOfStaging = "Approximate rules, and whatever reads them, see a change about 2.5 minutes late. In a trial, a 1d error ratio " +
-		"staged on 5m rates read 45 times fewer samples and matched within 0.1% on healthy data, but read 33% low 2.5 minutes into an outage."
+	warnOfDelay = "Delayed rules read what another group last recorded, and nothing before its first evaluation. " +
+		"All of these files must be loaded by one server."
+	warnOfStaging = "Approximate rules see a change about half their stated lateness late, so they read low early in an incident. " +
+		"planselect verify --against measures how late each alert fires."
 )
 
-func (r *Report) warnings(before *book, wait time.Duration, found findings, o Options) []string {
-	warnings := []string{}
-	add := func(applies bool, format string, args ...any) {
-		if applies {
-			warnings = append(warnings, fmt.Sprintf(format, args...))
+func (r *Report) warn(format string, args ...any) {
+	r.Warnings = append(r.Warnings, fmt.Sprintf(format, args...))
+}
+
+func (r *Report) addWarnings(before, written *book, o Options) {
+	has := func(kind effect.Kind) bool {
+		return slices.ContainsFunc(r.Changes, func(c Change) bool { return effect.Of(c.New).Kind == kind })
+	}
+	if has(effect.Delayed) {
+		r.warn("%s", warnOfDelay)
+	}
+	if has(effect.Approximate) {
+		r.warn("%s", warnOfStaging)
+	}
+	if wait := r.longestWarmUp(); wait > 0 && !o.WarmUp {
+		r.warn("The new rules must have run for up to %s before their readers are right. Deploy the output of --warm-up first, "+
+			"and run this command on that.", human.Duration(wait))
+	}
+	for _, g := range written.groups {
+		if own := len(g.source.Rules); o.MaxGroupRules == 0 && !g.added && own <= mimirGroupRules && len(g.rules) > mimirGroupRules {
+			r.warn("The group %s grows from %d rules to %d. Mimir refuses more than %d by default: if it loads this file, pass --max-group-rules.",
+				document.Quote(g.name), own, len(g.rules), mimirGroupRules)
 		}
 	}
-	has := func(e Effect) bool {
-		return slices.ContainsFunc(r.Changes, func(c Change) bool { return c.Effect == e })
+	r.warnOfStatistics(before)
+}
+
+func (r *Report) warnOfStatistics(b *book) {
+	var absent []string
+	for _, rule := range b.rules() {
+		if rule.term == nil {
+			continue
+		}
+		for source := range rule.term.Sources() {
+			if name := source.Metric(); b.workload.Metrics[name].Absent && len(b.recorders[name]) == 0 {
+				absent = append(absent, name+" (read by "+rule.name()+")")
+			}
+		}
 	}
-	add(len(r.Changes) > 0, "%s", warnOfFailure)
-	add(has(Delayed) || has(Approximate) && o.AcrossGroups, "%s", warnOfDelay)
-	add(has(Approximate), "%s", warnOfStaging)
-	add(has(Approximate) && !o.WarmUp, "The added rules must have run for up to %s before their readers switch. Until then a staged window "+
-		"covers only the time since they started, so deploy the output of --warm-up first.", human.Duration(wait.Seconds()))
-	add(o.WarmUp && len(r.Changes) > 0, "Only the new rules were written. To switch their readers once they have run for %s, "+
-		"repeat the command without --warm-up.", human.Duration(wait.Seconds()))
-	for _, selector := range found.watchers {
-		add(true, "Some rules were not added, because the selector %s could match their series.", human.Clip(selector, 100))
+	if len(absent) > 0 {
+		r.warn("The server has no series of %s. An alert that needs them cannot fire.", human.Names(union(absent, nil), 300))
 	}
-	for _, why := range found.unproved {
-		add(true, "The choice is not proved the cheapest: %s.", why)
+	var assumed []string
+	for _, a := range b.estimate.Assumed() {
+		if a.Statistic == estimate.Series {
+			assumed = append(assumed, a.Metric)
+		}
 	}
-	assumed := len(before.estimate.assumed)
-	add(assumed > 0, "With no statistics for %s, the figures assume %d series a selector and %d groups an aggregation. "+
-		"Add the output of planselect stats to the PATHs for real ones.",
-		human.Count(assumed, "metric", "metrics"), cmp.Or(before.workload.Defaults.Series, promql.DefaultSeries), promql.DefaultGroups)
-	return warnings
+	if len(assumed) > 0 {
+		r.warn("With no statistics for %s, the figures assume %s series a selector and %d groups an aggregation.",
+			human.Names(assumed, 80), human.Cost(b.statistics.DefaultSeries), estimate.UnknownGroups)
+	}
+}
+
+func (r *Report) longestWarmUp() (seconds float64) {
+	for _, added := range r.NewRules {
+		seconds = max(seconds, added.WarmUpSeconds)
+	}
+	return seconds
+}
+
+func (r *Report) addUnproved(reasons []string) {
+	for _, why := range reasons {
+		r.Status = "feasible"
+		r.warn("The choice is not proved the cheapest: %s.", why)
+	}
 }

@@ -46,7 +46,7 @@ func (s *Source) Find(t *Term) (Span, bool) {
 	}
 	span := Span(s.tokens[first:last])
 	read, err := Parse(s.text[span.start():span.end()])
-	return span, err == nil && read.Text == t.Text
+	return span, err == nil && read.Normal.ID == t.Normal.ID
 }
 
 // Replacement is the new text of a span. It must bind as tightly as a selector.

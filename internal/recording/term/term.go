@@ -3,31 +3,36 @@
 package term
 
 import (
+	"cmp"
 	"iter"
 	"slices"
-	"strconv"
-	"strings"
 	"time"
 
 	"github.com/prometheus/common/model"
 	"github.com/prometheus/prometheus/model/labels"
 	"github.com/prometheus/prometheus/promql/parser"
 
+	"github.com/planselect/planselect/internal/prom/normal"
 	"github.com/planselect/planselect/internal/prom/promexpr"
 )
 
 // Term is one node of an expression, less its parentheses. A range selector is
 // a leaf.
 type Term struct {
-	Expr parser.Expr
-	// Text is valid PromQL, and the same for all spellings of the term.
-	Text string
+	// Expr knows where the term stands in its text, and Normal what it means.
+	Expr   parser.Expr
+	Normal *normal.Expr
 	// Args lists the operands in the order in which they are written.
 	Args []*Term
 	// Selectors counts the selectors in the term.
 	Selectors int
-	// mixed is set if two of the term's series may differ in __name__ alone.
-	mixed bool
+	// Labels holds every label that the term's series can have. If it lists
+	// them, as after "by", the term is closed, and its series have no name.
+	Labels normal.Grouping
+	// varies is set if the value depends on data or on the time.
+	varies bool
+	// risk is the innermost term that keeps this one from being recorded.
+	risk *Term
 }
 
 // Parse returns the term of an instant query.
@@ -39,92 +44,57 @@ func Parse(source string) (*Term, error) {
 	if err := promexpr.ResolveDurations(expr, 0, 0); err != nil {
 		return nil, err
 	}
-	return build(expr), nil
+	return build(expr, normal.Of(expr)), nil
 }
 
-func build(expr parser.Expr) *Term {
-	t := &Term{Expr: promexpr.Unparen(expr)}
-	var operands []parser.Expr
-	switch e := t.Expr.(type) {
-	case *parser.Call:
-		operands = e.Args
-	case *parser.AggregateExpr:
-		operands, e.Grouping = []parser.Expr{e.Param, e.Expr}, sorted(e.Grouping)
-	case *parser.BinaryExpr:
-		operands = []parser.Expr{e.LHS, e.RHS}
-		if m := e.VectorMatching; m != nil {
-			m.MatchingLabels, m.Include = sorted(m.MatchingLabels), sorted(m.Include)
-		}
-	case *parser.UnaryExpr:
-		operands = []parser.Expr{e.Expr}
-	case *parser.SubqueryExpr:
-		operands = []parser.Expr{e.Expr}
+// build pairs a syntax tree with its normal form.
+func build(expr parser.Expr, form *normal.Expr) *Term {
+	t := &Term{Expr: promexpr.Unparen(expr), Normal: form}
+	if form.Kind == normal.Select {
+		t.Selectors = 1
 	}
-	if s := t.Selector(); s != nil {
-		name := t.Metric()
-		if s.Name == "" && IsPlainName(name) {
-			s.Name = name
-		}
-		t.Selectors, t.mixed = 1, name == ""
+	forms := form.Written()
+	for i, operand := range operandsOf(t.Expr) {
+		arg := build(operand, forms[i])
+		t.Args = append(t.Args, arg)
+		t.Selectors += arg.Selectors
+		t.varies = t.varies || arg.varies
+		t.risk = cmp.Or(t.risk, arg.risk)
 	}
-	for _, operand := range operands {
-		if operand != nil {
-			arg := build(operand)
-			t.Args, t.Selectors = append(t.Args, arg), t.Selectors+arg.Selectors
-			t.mixed = t.mixed || arg.mixed && !t.mergesRows()
-		}
+	t.varies = t.varies || t.Selectors > 0 || t.readsClock()
+	t.Labels = t.labels()
+	if t.risk == nil && t.isRisky() {
+		t.risk = t
 	}
-	t.mixed = t.mixed || t.looksAtName()
-	t.Text = t.spell(func(arg *Term) string { return arg.Text })
 	return t
 }
 
-func sorted(names []string) []string { return slices.Compact(slices.Sorted(slices.Values(names))) }
+func operandsOf(expr parser.Expr) []parser.Expr {
+	switch e := expr.(type) {
+	case *parser.Call:
+		return e.Args
+	case *parser.AggregateExpr:
+		if e.Param != nil {
+			return []parser.Expr{e.Param, e.Expr}
+		}
+		return []parser.Expr{e.Expr}
+	case *parser.BinaryExpr:
+		return []parser.Expr{e.LHS, e.RHS}
+	case *parser.UnaryExpr:
+		return []parser.Expr{e.Expr}
+	case *parser.SubqueryExpr:
+		return []parser.Expr{e.Expr}
+	}
+	return nil
+}
 
 // IsPlainName reports whether a metric's name can be written without quotes.
 func IsPlainName(name string) bool {
-	if !model.LegacyValidation.IsValidMetricName(name) {
-		return false
-	}
-	var item parser.Item
-	parser.Lex(name).NextItem(&item)
-	return item.Typ == parser.IDENTIFIER || item.Typ == parser.METRIC_IDENTIFIER
+	return model.LegacyValidation.IsValidMetricName(name) && promexpr.IsIdentifier(name)
 }
 
-// spell writes the term's own operator around the given texts of its operands.
-func (t *Term) spell(text func(*Term) string) string {
-	args := make([]string, len(t.Args))
-	for i, arg := range t.Args {
-		args[i] = text(arg)
-	}
-	operand := func(i int) string {
-		switch t.Args[i].Expr.(type) {
-		case *parser.BinaryExpr, *parser.UnaryExpr:
-			return "(" + args[i] + ")"
-		}
-		if strings.ContainsAny(args[i][:1], "+-") {
-			return "(" + args[i] + ")"
-		}
-		return args[i]
-	}
-	switch e := t.Expr.(type) {
-	case *parser.Call:
-		return e.Func.Name + "(" + strings.Join(args, ", ") + ")"
-	case *parser.AggregateExpr:
-		return e.ShortString() + "(" + strings.Join(args, ", ") + ")"
-	case *parser.BinaryExpr:
-		return operand(0) + " " + e.ShortString() + " " + operand(1)
-	case *parser.UnaryExpr:
-		return e.Op.String() + operand(0)
-	case *parser.SubqueryExpr:
-		window := *e
-		window.Expr = &parser.VectorSelector{Name: "x"}
-		return "(" + args[0] + ")" + strings.TrimPrefix(window.String(), "x")
-	case *parser.NumberLiteral:
-		return strconv.FormatFloat(e.Val, 'g', -1, 64)
-	}
-	return t.Expr.String()
-}
+// String returns the term as valid PromQL, the same for all its spellings.
+func (t *Term) String() string { return t.Normal.String() }
 
 // All yields the term and every term in it, each before its operands.
 func (t *Term) All() iter.Seq[*Term] {
@@ -135,93 +105,40 @@ func (t *Term) each(yield func(*Term) bool) bool {
 	return yield(t) && !slices.ContainsFunc(t.Args, func(arg *Term) bool { return !arg.each(yield) })
 }
 
-// Selector returns the selector of an instant or a range selector, or nil.
-func (t *Term) Selector() *parser.VectorSelector {
-	expr := t.Expr
-	if m, ok := expr.(*parser.MatrixSelector); ok {
-		expr = m.VectorSelector
+// Sources yields the selectors in the term.
+func (t *Term) Sources() iter.Seq[*Term] {
+	return func(yield func(*Term) bool) {
+		t.each(func(part *Term) bool { return !part.IsSelector() || yield(part) })
 	}
-	s, _ := expr.(*parser.VectorSelector)
-	return s
 }
 
-// Range returns the range of a range selector, or 0.
-func (t *Term) Range() time.Duration {
-	if m, ok := t.Expr.(*parser.MatrixSelector); ok {
-		return m.Range
-	}
-	return 0
-}
+// IsSelector reports whether the term is an instant or a range selector.
+func (t *Term) IsSelector() bool { return t.Normal.Kind == normal.Select }
+
+// Range returns the range of a range selector or a subquery, or 0.
+func (t *Term) Range() time.Duration { return t.Normal.Window.Range }
 
 // Metric returns the one metric that a selector names, or "".
-func (t *Term) Metric() string {
-	s := t.Selector()
-	if s == nil {
-		return ""
-	}
-	i := slices.IndexFunc(s.LabelMatchers, onName)
-	if i < 0 || s.LabelMatchers[i].Type != labels.MatchEqual || slices.ContainsFunc(s.LabelMatchers[i+1:], onName) {
-		return ""
-	}
-	return s.LabelMatchers[i].Value
-}
+func (t *Term) Metric() string { return t.Normal.Selector.Name() }
 
 // MaySelect reports whether a selector's matchers on __name__ accept a metric.
-func (t *Term) MaySelect(metric string) bool {
-	return !slices.ContainsFunc(t.Selector().LabelMatchers, func(m *labels.Matcher) bool { return onName(m) && !m.Matches(metric) })
+func MaySelect(s normal.Selector, metric string) bool {
+	return !slices.ContainsFunc(s.Metric(), func(m *labels.Matcher) bool { return !m.Matches(metric) })
 }
 
-func onName(m *labels.Matcher) bool { return m.Name == model.MetricNameLabel }
-
-// Operator returns the name of the term's function, aggregation or operator.
-func (t *Term) Operator() string {
-	switch e := t.Expr.(type) {
-	case *parser.Call:
-		return e.Func.Name
-	case *parser.AggregateExpr:
-		return e.Op.String()
-	case *parser.BinaryExpr:
-		return e.Op.String()
-	}
-	return ""
-}
-
-func (t *Term) is(operators ...string) bool { return slices.Contains(operators, t.Operator()) }
+// Is reports whether the term's function, aggregation or operator is one of these.
+func (t *Term) Is(operators ...string) bool { return slices.Contains(operators, t.Normal.Op) }
 
 // IsVector reports whether the term is an instant vector.
-func (t *Term) IsVector() bool { return t.Expr.Type() == parser.ValueTypeVector }
+func (t *Term) IsVector() bool { return t.Normal.Type == parser.ValueTypeVector }
 
-// Recordable reports whether a recording rule can store the term's result,
-// which replaces the name of every series.
-func (t *Term) Recordable() bool { return t.IsVector() && !t.mixed }
+// Closed reports whether the term's labels are all known.
+func (t *Term) Closed() bool { return !t.Labels.Without }
 
-// PicksRows reports whether the term is an aggregation that returns some of
-// its input series as they are.
-func (t *Term) PicksRows() bool { return t.is("topk", "bottomk", "limitk", "limit_ratio") }
-
-func (t *Term) mergesRows() bool {
-	_, aggregates := t.Expr.(*parser.AggregateExpr)
-	return aggregates && !t.PicksRows()
+// readsClock reports whether the term is a call such as time() or hour().
+func (t *Term) readsClock() bool {
+	return t.Normal.Kind == normal.Call && len(t.Args) == 0 && !t.Is("pi")
 }
 
-// looksAtName reports whether the operator reads or writes __name__.
-func (t *Term) looksAtName() bool {
-	var names []string
-	switch e := t.Expr.(type) {
-	case *parser.AggregateExpr:
-		if !e.Without {
-			names = slices.Clone(e.Grouping)
-		}
-	case *parser.BinaryExpr:
-		if m := e.VectorMatching; m != nil {
-			names = slices.Concat(m.MatchingLabels, m.Include)
-		}
-	}
-	for _, arg := range t.Args {
-		if s, ok := arg.Expr.(*parser.StringLiteral); ok {
-			names = append(names, s.Val)
-		}
-	}
-	// limit_ratio samples by a hash of all labels.
-	return t.is("limit_ratio") || slices.Contains(names, model.MetricNameLabel)
-}
+// MergesRows reports whether the term is an aggregation with one series a group.
+func (t *Term) MergesRows() bool { return t.Normal.Kind == normal.Aggregation && !t.Normal.PicksRows() }

@@ -13,25 +13,47 @@ func parse(t *testing.T, text string) *Term {
 	return parsed
 }
 
-func TestSpellingsOfOneTermHaveOneTextAndNoOtherHasIt(t *testing.T) {
-	owners := map[string]string{}
-	for _, spellings := range [][]string{
-		{`m{a="1",b="2"}`, `({b='2', __name__="m", a="1"})`, `{"m", a="1", b="2"}`},
-		{`{__name__="inf"}`}, {"inf", "+Inf"},
-		{"sum by (a, b) (rate(m[1m]))", "SUM(rate(m[60s])) BY (b, a, a)", "sum by (a, b) (rate(m[2*30s]))"},
-		{"sum(m)", "sum by () (m)"}, {"sum without () (m)"},
-		{"a - b - c", "(a - b) - c"}, {"a - (b - c)"},
-		{"-a ^ 2", "-(a ^ 2)"}, {"(-a) ^ 2"}, {"(-2) ^ a"}, {"-2 ^ a"},
-		{"a * on (x) group_left () (b + c)"}, {"a * on (x) group_left (b) c"}, {"a * on (x) b"}, {"a > bool b"}, {"a > b"},
-		{"max_over_time((a + b)[5m:1m] offset 1m)"}, {"max_over_time((a + b offset 1m)[5m:1m])"}, {"max_over_time((a + b)[5m:])"},
-		{"rate(m[5m] @ 100)"}, {"rate(m[5m] offset -1m)"},
+func TestATermKnowsItsLabelsAndWhetherItCanBeRecorded(t *testing.T) {
+	const a, ab = "sum by (a) (m)", "sum by (a, b) (n)"
+	for _, c := range []struct {
+		expr, labels string
+		risky        bool
+	}{
+		{"rate(m[5m]) / rate(n[5m])", "without ()", false},
+		{"sum without (a) (" + ab + ")", "by (b)", false},
+		{"histogram_quantile(0.9, sum by (a, le) (m))", "by (a)", false},
+		{ab + " / on (a) group_left " + a, "by (a, b)", false},
+		{a + " / on (a) group_left " + ab, "by (a)", true},
+		{a + " / on (a) " + ab, "by (a)", true},
+		{a + " or " + ab, "by (a, b)", false},
+		{a + " unless m", "by (a)", false},
+		{"sum(m or n)", "by ()", true},
+		{`label_replace(` + a + `, "c", "1", "", "")`, "by (a, c)", false},
+		{`label_replace(` + ab + `, "b", "1", "", "")`, "by (a, b)", true},
+		{"sum by (__name__) (m)", "without ()", true},
+		{`sum({job="a"})`, "by ()", true},
 	} {
-		text := parse(t, spellings[0]).Text
-		require.NotContains(t, owners, text)
-		owners[text] = spellings[0]
-		for _, spelling := range append(spellings, text) {
-			require.Equal(t, text, parse(t, spelling).Text, spelling)
+		term := parse(t, c.expr)
+		require.Equal(t, c.labels, term.Labels.String(), c.expr)
+		require.Equal(t, c.risky, term.Risk() != nil, c.expr)
+	}
+}
+
+func TestVariablesLeaveOpenTheSelectorsWithNoFixedMetric(t *testing.T) {
+	for query, want := range map[string][]string{
+		`sum by ($label) (rate(m{job="${job}", $filter}[$__rate_interval])) > $limit`: nil,
+		`node_${kind}_total{a="{"} # {}`:                                              nil,
+		`{__name__=~"$v", job="a,b"}`:                                                 {`{job="a,b"}`},
+		`m and {job=~"[[job]]", pod!=""} or $metric{a=""}`:                            {`{pod!=""}`, `{a=""}`},
+		`sum($query)`:         {"{}"},
+		`rate(${metric}[5m])`: {"{}"},
+		`$query`:              {"{}"},
+	} {
+		var got []string
+		for _, matchers := range OpenSelectors(query) {
+			got = append(got, matchers.String())
 		}
+		require.Equal(t, want, got, query)
 	}
 }
 
@@ -64,7 +86,7 @@ func TestEveryTermIsFoundAmongComments(t *testing.T) {
 			continue
 		}
 		span, ok := source.Find(part)
-		require.True(t, ok, part.Text)
+		require.True(t, ok, part.String())
 		replaced := source.Replace([]Replacement{{span, "r"}})
 		parse(t, replaced)
 		for _, comment := range []string{"# a)", "# b]", "# c)", "# d)", "# e)", "# f)", "# g)"} {

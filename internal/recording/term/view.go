@@ -6,7 +6,8 @@ import (
 
 	"github.com/prometheus/common/model"
 	"github.com/prometheus/prometheus/model/labels"
-	"github.com/prometheus/prometheus/promql/parser"
+
+	"github.com/planselect/planselect/internal/prom/normal"
 )
 
 // View takes a term apart into an aggregation, a body and the matchers of the
@@ -16,12 +17,12 @@ import (
 //	sum by (job, code) (rate(m[5m]))          recorded as r
 //	sum by (job) (rate(m{code="500"}[5m]))    is sum by (job) (r{code="500"})
 type View struct {
-	Family string
-	// Op is 0, and By is every label, for a term that is no such aggregation.
-	Op parser.ItemType
-	By Grouping
+	Family normal.ID
+	// Op is "", and By is every label, for a term that is no such aggregation.
+	Op string
+	By normal.Grouping
 	// Matchers leaves out the metric's name. It is empty without a Source.
-	Matchers []*labels.Matcher
+	Matchers normal.Selector
 	Body     *Term
 	// Source is the body's selector, if the body works on each of its series
 	// alone and keeps their labels.
@@ -30,98 +31,78 @@ type View struct {
 
 // ViewOf returns a term's view.
 func ViewOf(t *Term) View {
-	v := View{By: Grouping{Without: true}, Body: t}
-	if a, ok := t.Expr.(*parser.AggregateExpr); ok && a.Param == nil && !slices.ContainsFunc(a.Grouping, reserved) {
-		v.Op, v.By, v.Body = a.Op, Grouping{Labels: a.Grouping, Without: a.Without}, t.Args[0]
+	v := View{By: normal.AllLabels(), Body: t}
+	if form := t.Normal; form.Kind == normal.Aggregation && len(t.Args) == 1 && !slices.ContainsFunc(form.Grouping.Labels, reserved) {
+		v.Op, v.By, v.Body = form.Op, form.Grouping, t.Args[0]
 	}
 	if v.Source = v.Body.source(); v.Source != nil {
-		v.Matchers = slices.DeleteFunc(slices.Clone(v.Source.Selector().LabelMatchers), onName)
+		v.Matchers = v.Source.Normal.Selector.Filters()
 	}
-	v.Family = v.With(Grouping{}, nil)
+	v.Family = v.With(normal.Grouping{}, nil).ID
 	return v
 }
 
 // HasRelatives reports whether the view's family can have other members.
-func (v View) HasRelatives() bool { return v.Op != 0 || v.Source != nil }
+func (v View) HasRelatives() bool { return v.Op != "" || v.Source != nil }
 
 // reserved reports whether operators may drop a label, as they do __name__.
 func reserved(label string) bool { return strings.HasPrefix(label, model.ReservedLabelPrefix) }
 
 func (t *Term) source() *Term {
-	if t.Selectors != 1 {
+	switch {
+	case t.Selectors != 1:
+		return nil
+	case t.IsSelector() && t.Metric() != "":
+		return t
+	case t.IsSelector():
 		return nil
 	}
-	if s := t.Selector(); s != nil {
-		if s.Name == "" {
-			return nil
-		}
-		return t
-	}
-	arg := t.Args[slices.IndexFunc(t.Args, func(arg *Term) bool { return arg.Selectors > 0 })]
-	switch e := t.Expr.(type) {
-	case *parser.Call:
-		if arg.Range() > 0 && !t.is("absent_over_time") {
-			return arg.source()
-		}
-	case *parser.BinaryExpr:
-		if e.VectorMatching == nil && arg.IsVector() {
-			return arg.source()
-		}
+	arg := t.FirstReader()
+	overRange := t.Normal.Kind == normal.Call && arg.IsSelector() && arg.Range() > 0 && !t.Is("absent_over_time")
+	withScalar := t.Normal.Kind == normal.Binary && t.Normal.Matching == nil && arg.IsVector()
+	if overRange || withScalar {
+		return arg.source()
 	}
 	return nil
 }
 
-// With writes the member of the view's family with that grouping and those
+// FirstReader returns the first operand that holds a selector. There must be one.
+func (t *Term) FirstReader() *Term {
+	return t.Args[slices.IndexFunc(t.Args, func(arg *Term) bool { return arg.Selectors > 0 })]
+}
+
+// With returns the member of the view's family with that grouping and those
 // matchers.
-func (v View) With(by Grouping, matchers []*labels.Matcher) string {
-	var spell func(*Term) string
-	spell = func(t *Term) string {
-		switch {
-		case v.Source == nil || t.Selectors == 0:
-			return t.Text
-		case t != v.Source:
-			return t.spell(spell)
-		}
-		selector := *t.Selector()
-		selector.LabelMatchers = matchers
-		if t.Range() > 0 {
-			return (&parser.MatrixSelector{VectorSelector: &selector, Range: t.Range()}).String()
-		}
-		return selector.String()
+func (v View) With(by normal.Grouping, matchers normal.Selector) *normal.Expr {
+	body := v.Body.Normal
+	if v.Source != nil {
+		body = v.Body.selecting(matchers)
 	}
-	if v.Op == 0 {
-		return spell(v.Body)
+	if v.Op == "" {
+		return body
 	}
-	return by.Aggregate(v.Op, spell(v.Body))
+	return normal.Aggregate(v.Op, by, body)
+}
+
+// selecting returns a term of one selector with other matchers on its metric.
+func (t *Term) selecting(matchers normal.Selector) *normal.Expr {
+	if t.IsSelector() {
+		return normal.Selecting(normal.NewSelector(slices.Concat(t.Normal.Selector.Metric(), matchers)), t.Normal.Window)
+	}
+	arg := t.FirstReader()
+	return t.Normal.Replacing(arg.Normal, arg.selecting(matchers))
 }
 
 // Filter returns the matchers that narrow a wider selection to the view's. It
 // reports false unless that selection holds every series of the view's.
-func (v View) Filter(wider []*labels.Matcher) ([]*labels.Matcher, bool) {
+func (v View) Filter(wider normal.Selector) (normal.Selector, bool) {
 	for _, w := range wider {
 		if !slices.ContainsFunc(v.Matchers, func(m *labels.Matcher) bool { return implies(m, w) }) {
 			return nil, false
 		}
 	}
-	var filter []*labels.Matcher
-	for _, m := range v.Matchers {
-		if !HasMatcher(wider, m) {
-			if reserved(m.Name) {
-				return nil, false
-			}
-			filter = append(filter, m)
-		}
-	}
-	return filter, true
-}
-
-// HasMatcher reports whether m is written among the matchers.
-func HasMatcher(matchers []*labels.Matcher, m *labels.Matcher) bool {
-	return slices.ContainsFunc(matchers, func(other *labels.Matcher) bool { return same(m, other) })
-}
-
-func same(a, b *labels.Matcher) bool {
-	return a.Name == b.Name && a.Type == b.Type && a.Value == b.Value
+	filter := v.Matchers.Minus(wider)
+	return filter, !slices.ContainsFunc(filter.Labels().Labels, reserved)
 }
 
 // implies reports whether every value that narrow accepts is known to satisfy
@@ -131,7 +112,7 @@ func implies(narrow, wide *labels.Matcher) bool {
 	switch {
 	case narrow.Name != wide.Name:
 		return false
-	case same(narrow, wide):
+	case narrow.Type == wide.Type && narrow.Value == wide.Value:
 		return true
 	case narrow.Type == labels.MatchEqual:
 		values = []string{narrow.Value}
@@ -141,16 +122,16 @@ func implies(narrow, wide *labels.Matcher) bool {
 	return len(values) > 0 && !slices.ContainsFunc(values, func(value string) bool { return !wide.Matches(value) })
 }
 
-// LabelsOf returns the labels that matchers look at.
-func LabelsOf(matchers []*labels.Matcher) Grouping {
-	names := make([]string, len(matchers))
-	for i, m := range matchers {
-		names[i] = m.Name
-	}
-	return Grouping{Labels: sorted(names)}
+// Select writes a selector of a metric.
+func Select(metric string, matchers normal.Selector) string {
+	name := labels.MustNewMatcher(labels.MatchEqual, model.MetricNameLabel, metric)
+	return normal.NewSelector(append(slices.Clone(matchers), name)).String()
 }
 
-// Select writes a selector of a metric with a plain name.
-func Select(metric string, matchers []*labels.Matcher) string {
-	return (&parser.VectorSelector{Name: metric, LabelMatchers: matchers}).String()
+// Aggregate writes an aggregation of an expression.
+func Aggregate(op string, by normal.Grouping, expr string) string {
+	if clause := by.Clause(); clause != "" {
+		return op + clause + " (" + expr + ")"
+	}
+	return op + "(" + expr + ")"
 }

@@ -41,11 +41,16 @@ func (e *Editor) became(before, after *yaml.Node) bool {
 }
 
 func sameFields(fields []Field, mapping *yaml.Node) bool {
-	var texts []string
-	for _, f := range fields {
-		texts = append(texts, f.Key, f.Value)
+	if len(mapping.Content) != 2*len(fields) {
+		return false
 	}
-	return slices.EqualFunc(texts, mapping.Content, sameText)
+	for i, f := range fields {
+		key, value := mapping.Content[2*i], mapping.Content[2*i+1]
+		if !sameText(f.Key, key) || !sameText(f.Value, value) || !slices.EqualFunc(f.Items, value.Content, sameFields) {
+			return false
+		}
+	}
+	return true
 }
 
 func sameText(text string, scalar *yaml.Node) bool {

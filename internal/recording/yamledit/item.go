@@ -25,20 +25,28 @@ func (e *Editor) insertion(item *yaml.Node) splice {
 			break
 		}
 	}
+	return splice{e.lines[line], e.lines[line], BlockList(e.inserted[item], indent, e.breakBefore(line))}
+}
+
+// BlockList writes mappings as a list in YAML's block style.
+func BlockList(items [][]Field, indent int, lineBreak string) string {
 	var text strings.Builder
-	lineBreak := e.breakBefore(line)
-	for _, fields := range e.inserted[item] {
+	for _, fields := range items {
 		lead := "- "
 		for _, f := range fields {
-			value := orQuoted(f.Value, f.Value)
-			if value != f.Value {
-				value = indented("|-\n"+strings.TrimSpace(f.Value), lineBreak, indent+4)
+			text.WriteString(strings.Repeat(" ", indent) + lead + f.Key + ":")
+			switch {
+			case f.Items != nil:
+				text.WriteString(lineBreak + BlockList(f.Items, indent+2, lineBreak))
+			case orQuoted(f.Value, f.Value) == f.Value:
+				text.WriteString(" " + f.Value + lineBreak)
+			default:
+				text.WriteString(" " + indented("|-\n"+strings.TrimSpace(f.Value), lineBreak, indent+4) + lineBreak)
 			}
-			text.WriteString(strings.Repeat(" ", indent) + lead + f.Key + ": " + value + lineBreak)
 			lead = "  "
 		}
 	}
-	return splice{e.lines[line], e.lines[line], text.String()}
+	return text.String()
 }
 
 func (e *Editor) flowItems(item *yaml.Node) splice {
@@ -49,11 +57,23 @@ func (e *Editor) flowItems(item *yaml.Node) splice {
 	}
 	var text strings.Builder
 	for _, fields := range e.inserted[item] {
-		entries := make([]string, len(fields))
-		for i, f := range fields {
-			entries[i] = quote(f.Key) + ": " + quote(f.Value)
-		}
-		text.WriteString("{" + strings.Join(entries, ", ") + "}" + separator)
+		text.WriteString(flowMapping(fields) + separator)
 	}
 	return splice{start, start, text.String()}
+}
+
+func flowMapping(fields []Field) string {
+	entries := make([]string, len(fields))
+	for i, f := range fields {
+		value := quote(f.Value)
+		if f.Items != nil {
+			items := make([]string, len(f.Items))
+			for j, item := range f.Items {
+				items[j] = flowMapping(item)
+			}
+			value = "[" + strings.Join(items, ", ") + "]"
+		}
+		entries[i] = quote(f.Key) + ": " + value
+	}
+	return "{" + strings.Join(entries, ", ") + "}"
 }

@@ -60,6 +60,8 @@ func (e *Editor) indentOf(line int) (int, byte) {
 
 // breakBefore returns the line ending in use where a line starts.
 func (e *Editor) breakBefore(line int) string {
+	// The first line has only the ending after it to go by.
+	line = min(max(line, 1), len(e.lines)-1)
 	for _, ending := range []string{"\r\n", "\r"} {
 		if bytes.HasSuffix(e.file.Text[:e.lines[line]], []byte(ending)) {
 			return ending

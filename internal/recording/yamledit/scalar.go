@@ -16,26 +16,49 @@ var (
 	properties   = regexp.MustCompile(`^(?:[&!]\S*(?:\s+(?:#[^\r\n]*)?)+)*`)
 	doubleQuoted = regexp.MustCompile(`^"(?s:[^"\\]|\\.)*"`)
 	singleQuoted = regexp.MustCompile(`^'(?:[^']|'')*'`)
+	keyAtStart   = regexp.MustCompile(`^([ -]*)\w+: +$`)
+	// fitsInBlock matches several lines with no character that needs an escape.
+	fitsInBlock = regexp.MustCompile(`^[ -~\pL]+(\n[ -~\pL]*)+$`)
 )
 
-// replacement writes a scalar's new value in the style of its old one, or in
-// double quotes if that style cannot hold it.
+// replacement writes a scalar's new value in the style of its old one. If that
+// cannot hold it, it takes a literal block where one fits, and else double quotes.
 func (e *Editor) replacement(n *yaml.Node) splice {
 	text, value := e.file.Text, e.values[n]
 	start := e.offset(n)
 	start += len(properties.Find(text[start:]))
+	var s splice
 	switch {
 	case n.Style&(yaml.LiteralStyle|yaml.FoldedStyle) != 0:
 		return e.block(n, start)
 	case n.Style&yaml.DoubleQuotedStyle != 0:
-		return splice{start, start + len(doubleQuoted.Find(text[start:])), quote(value)}
+		s = splice{start, start + len(doubleQuoted.Find(text[start:])), quote(value)}
 	case n.Style&yaml.SingleQuotedStyle != 0:
 		written := "'" + strings.ReplaceAll(value, "'", "''") + "'"
-		return splice{start, start + len(singleQuoted.Find(text[start:])), orQuoted(written, value)}
+		s = splice{start, start + len(singleQuoted.Find(text[start:])), orQuoted(written, value)}
 	case e.inFlow[n]:
-		return splice{start, e.endOf(n, start), quote(value)}
+		s = splice{start, e.endOf(n, start), quote(value)}
+	default:
+		s = splice{start, e.endOf(n, start), orQuoted(value, value)}
 	}
-	return splice{start, e.endOf(n, start), orQuoted(value, value)}
+	if indent, fits := e.blockIndent(s); fits && !e.inFlow[n] && !e.file.JSON && fitsInBlock.MatchString(value) {
+		s.text = indented("|-\n"+strings.TrimSpace(value), e.breakBefore(e.lineAt(start)), indent)
+	}
+	return s
+}
+
+// blockIndent reports whether a literal block can replace a value: that follows
+// its key, and neither a comment nor anything indented follows it.
+func (e *Editor) blockIndent(s splice) (indent int, fits bool) {
+	key := keyAtStart.FindSubmatch(e.file.Text[e.lines[e.lineAt(s.start)]:s.start])
+	if key == nil {
+		return 0, false
+	}
+	rest := e.file.Text[s.end:]
+	gap := rest[:len(rest)-len(bytes.TrimLeft(rest, " \r\n"))]
+	lastBreak := bytes.LastIndexAny(gap, "\r\n")
+	nextIndent := len(gap) - lastBreak - 1
+	return len(key[1]) + 2, lastBreak >= 0 && nextIndent <= len(key[1])
 }
 
 // block keeps the header at start, with its comment. A folded block becomes a

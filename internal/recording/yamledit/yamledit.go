@@ -13,17 +13,20 @@ import (
 	"github.com/planselect/planselect/internal/input/document"
 )
 
-// Field is one key of a new mapping, with its string.
-type Field struct{ Key, Value string }
+// Field is one key of a new mapping, with a string or else a list of mappings.
+type Field struct {
+	Key, Value string
+	Items      [][]Field
+}
 
 // Editor collects changes to one file.
 type Editor struct {
 	file *document.File
 	// lines holds the offset at which each line starts.
 	lines []int
-	// aliased holds the nodes that an alias repeats, and inFlow those between
-	// brackets or braces.
-	aliased, inFlow map[*yaml.Node]bool
+	// aliased holds the nodes that an alias repeats, inFlow those between
+	// brackets or braces, and inList the items of lists.
+	aliased, inFlow, inList map[*yaml.Node]bool
 
 	values   map[*yaml.Node]string
 	inserted map[*yaml.Node][][]Field
@@ -34,7 +37,7 @@ type Editor struct {
 func New(file *document.File) *Editor {
 	e := &Editor{
 		file: file, lines: lineStarts(file),
-		aliased: map[*yaml.Node]bool{}, inFlow: map[*yaml.Node]bool{},
+		aliased: map[*yaml.Node]bool{}, inFlow: map[*yaml.Node]bool{}, inList: map[*yaml.Node]bool{},
 		values: map[*yaml.Node]string{}, inserted: map[*yaml.Node][][]Field{},
 	}
 	for _, doc := range file.Documents {
@@ -51,6 +54,9 @@ func (e *Editor) index(n *yaml.Node, inFlow bool) {
 		e.markAliased(n.Alias)
 	}
 	for _, child := range n.Content {
+		if n.Kind == yaml.SequenceNode {
+			e.inList[child] = true
+		}
 		e.index(child, inFlow || n.Style&yaml.FlowStyle != 0)
 	}
 }
@@ -66,6 +72,9 @@ func (e *Editor) markAliased(n *yaml.Node) {
 
 // Aliased reports whether a change to n would show in another place too.
 func (e *Editor) Aliased(n *yaml.Node) bool { return e.aliased[n] }
+
+// InList reports whether n is an item of a list.
+func (e *Editor) InList(n *yaml.Node) bool { return e.inList[n] }
 
 // Set gives a scalar a new value. White space around the value may not survive.
 func (e *Editor) Set(scalar *yaml.Node, value string) { e.values[scalar] = value }

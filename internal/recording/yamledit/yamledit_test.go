@@ -37,6 +37,8 @@ func TestAScalarKeepsItsStyleAndItsSurroundings(t *testing.T) {
 		"plain":                 {"k:   a + b  # why\nz: 1\n", "c", "k:   c  # why\nz: 1\n"},
 		"plain, on three lines": {"k:\n  a\n\n  + b\nz: 1\n", "c", "k:\n  c\nz: 1\n"},
 		"no longer plain":       {"k: a\n", `c{d=": #"}`, "k: \"c{d=\\\": #\\\"}\"\n"},
+		"plain, to two lines":   {"k: a\nz: 1\n", "# c\nd", "k: |-\n  # c\n  d\nz: 1\n"},
+		"before a deep comment": {"k: a\n   # why\n", "c\nd", "k: \"c\\nd\"\n   # why\n"},
 		"a keyword":             {"k: a\n", "null", "k: \"null\"\n"},
 		"plain, in braces":      {"{é: ü, k: a b, z: 1}", "c(d, e)", `{é: ü, k: "c(d, e)", z: 1}`},
 		"single quotes":         {"k: 'a''\n  b' # it's\n", "c'd", "k: 'c''d' # it's\n"},
@@ -67,15 +69,26 @@ func TestAnItemGoesInFrontOfAnotherAndItsComment(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			requireEdit(t, c.before, c.after, func(e *Editor, root document.Value) {
-				e.InsertBefore(root.Items()[1].Node, Field{"k", "v"}, Field{"l", "w\n x"})
+				e.InsertBefore(root.Items()[1].Node, Field{Key: "k", Value: "v"}, Field{Key: "l", Value: "w\n x"})
 			})
+		})
+	}
+}
+
+func TestAnItemCanHoldAList(t *testing.T) {
+	for before, after := range map[string]string{
+		"- a: 1\n": "- l:\n  - k: v\n  - k: w\n- a: 1\n",
+		"[{}]":     `[{"l": [{"k": "v"}, {"k": "w"}]}, {}]`,
+	} {
+		requireEdit(t, before, after, func(e *Editor, root document.Value) {
+			e.InsertBefore(root.Items()[0].Node, Field{Key: "l", Items: [][]Field{{{Key: "k", Value: "v"}}, {{Key: "k", Value: "w"}}}})
 		})
 	}
 }
 
 func TestAnEditThatWouldChangeSomethingElseIsRefused(t *testing.T) {
 	_, err := edit(t, "- - a: 1\n", func(e *Editor, root document.Value) {
-		e.InsertBefore(root.Items()[0].Items()[0].Node, Field{"k", "v"})
+		e.InsertBefore(root.Items()[0].Items()[0].Node, Field{Key: "k", Value: "v"})
 	})
 	require.ErrorContains(t, err, "f: its layout cannot be edited")
 }

@@ -66,7 +66,7 @@ func rewrite(ctx context.Context, in *input.Input, o recording.Options) (recordi
 		return recording.Report{}, nil, err
 	}
 	defer os.RemoveAll(dir)
-	if err := result.Write(dir, nil); err != nil {
+	if err := result.Write(ctx, dir, nil); err != nil {
 		return recording.Report{}, nil, err
 	}
 	rewritten, err := input.Load(ctx, []string{dir}, nil)

@@ -13,6 +13,7 @@ import (
 	"github.com/prometheus/prometheus/promql/parser"
 
 	"github.com/planselect/planselect/internal/input"
+	"github.com/planselect/planselect/internal/prom/normal"
 	"github.com/planselect/planselect/internal/recording/term"
 	"github.com/planselect/planselect/internal/verify/memstore"
 	"github.com/planselect/planselect/internal/verify/synth"
@@ -97,19 +98,19 @@ func (s *server) learn(ctx context.Context, t *term.Term, under *parser.Aggregat
 	if t.Metric() == "" {
 		return nil
 	}
-	m, matchers := cmp.Or(s.metrics[t.Metric()], &metric{}), t.Selector().LabelMatchers
+	m, matchers := cmp.Or(s.metrics[t.Metric()], &metric{}), t.Normal.Selector
 	s.metrics[t.Metric()], m.selectors = m, append(m.selectors, matchers)
 	if under != nil && under.Without {
 		m.merged = append(m.merged, under.Grouping...)
 	} else if under != nil {
 		m.grouped = append(m.grouped, under.Grouping...)
 	}
-	generated, err := synth.Generate(ctx, []synth.Query{{Expr: t.Selector(), Times: []time.Time{now}}}, synth.Options{Series: 1})
+	generated, err := synth.Generate(ctx, []synth.Query{{Expr: &parser.VectorSelector{Name: t.Metric(), LabelMatchers: matchers}, Times: []time.Time{now}}}, synth.Options{Series: 1})
 	if err != nil {
 		return err
 	}
 	if found := generated.Select(matchers...); len(found) > 0 {
-		m.examples = append(m.examples, found[0].Metric.MatchLabels(true, term.LabelsOf(matchers).Labels...))
+		m.examples = append(m.examples, found[0].Metric.MatchLabels(true, matchers.Labels().Labels...))
 	}
 	return nil
 }
@@ -119,7 +120,7 @@ func (m *metric) series(matchers []*labels.Matcher, samples []engine.FPoint) (al
 	if at < 0 {
 		return nil
 	}
-	matched, unique := term.LabelsOf(slices.Concat(m.selectors...)), "series"
+	matched, unique := normal.Selector(slices.Concat(m.selectors...)).Labels(), "series"
 	if i := slices.IndexFunc(m.merged, func(label string) bool { return !matched.Has(label) }); i >= 0 {
 		unique = m.merged[i]
 	}
@@ -175,7 +176,7 @@ func (s *server) pass(ctx context.Context, rules []rule, recorded *memstore.Stor
 	})
 	prometheus := memstore.NewEngine()
 	for _, r := range rules {
-		query, err := prometheus.NewInstantQuery(ctx, data, nil, r.Text, now)
+		query, err := prometheus.NewInstantQuery(ctx, data, nil, r.String(), now)
 		if err != nil {
 			t.failures++
 			continue
