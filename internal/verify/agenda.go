@@ -36,6 +36,9 @@ func newAgenda(queries []*query, metric func(string) synth.Metric, seed uint64) 
 	var schedules []memo.Schedule
 	members, scrape := map[memo.Schedule][]memo.QueryID{}, map[memo.Schedule]time.Duration{}
 	for _, q := range queries {
+		if q.tooLarge != nil {
+			continue
+		}
 		if members[q.Schedule] == nil {
 			schedules = append(schedules, q.Schedule)
 		}

@@ -19,9 +19,9 @@ import (
 // Report puts each query in one of Checked, Mismatches and NotChecked.
 type Report struct {
 	// Checked counts the queries that agreed, on at least one number.
-	Checked    int         `json:"checked"`
-	Mismatches []Mismatch  `json:"mismatches"`
-	NotChecked []Unchecked `json:"not_checked"`
+	Checked    int              `json:"checked"`
+	Mismatches []Mismatch       `json:"mismatches"`
+	NotChecked []promql.Skipped `json:"not_checked"`
 	// Rules counts the runs of each sharing rule that the plan uses.
 	Rules  map[promql.Rule]int `json:"rules"`
 	Seed   uint64              `json:"seed"`
@@ -40,17 +40,9 @@ type Mismatch struct {
 	Reason      string    `json:"reason"`
 }
 
-// Unchecked is a query of which nothing was shown. One that was not planned
-// has no name.
-type Unchecked struct {
-	Name   string `json:"name,omitempty"`
-	Source string `json:"source"`
-	Reason string `json:"reason"`
-}
-
 func newReport(p *promql.Problem, plan memo.Plan, queries []*query, opts Options) *Report {
 	r := &Report{
-		Mismatches: []Mismatch{}, NotChecked: []Unchecked{}, Rules: map[promql.Rule]int{},
+		Mismatches: []Mismatch{}, NotChecked: []promql.Skipped{}, Rules: map[promql.Rule]int{},
 		Seed: opts.Seed, Series: cmp.Or(opts.Series, synth.DefaultSeries),
 	}
 	for _, run := range plan.Runs {
@@ -62,7 +54,7 @@ func newReport(p *promql.Problem, plan memo.Plan, queries []*query, opts Options
 		if f, ok := q.mismatch(q.allowed.Delta); ok {
 			r.Mismatches = append(r.Mismatches, Mismatch{q.Name, q.Source, q.text, f.count, q.points, f.at, f.detail})
 		} else if reason := q.whyNotChecked(); reason != "" {
-			r.NotChecked = append(r.NotChecked, Unchecked{q.Name, q.Source, reason})
+			r.NotChecked = append(r.NotChecked, promql.Skipped{Name: q.Name, Source: q.Source, Reason: reason})
 		} else {
 			r.Checked++
 		}

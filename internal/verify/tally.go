@@ -43,8 +43,10 @@ func (t *tally) mismatch(delta float64) (finding, bool) {
 }
 
 // whyNotChecked returns why a query with no mismatch shows nothing, or "".
-func (t *tally) whyNotChecked() string {
-	switch {
+func (q *query) whyNotChecked() string {
+	switch t := &q.tally; {
+	case q.tooLarge != nil:
+		return "too large to run: " + q.tooLarge.Error()
 	case t.kinds[tied].count > 0:
 		return "results differ, but only where topk or bottomk may pick any of equal series"
 	case t.kinds[agreed].count > 0:

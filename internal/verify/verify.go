@@ -1,11 +1,10 @@
-// Package verify checks a plan against Prometheus's engine: it runs the plan
-// and the original queries on the same generated series, and compares them.
 package verify
 
 import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"time"
 
 	prom "github.com/prometheus/prometheus/promql"
@@ -54,6 +53,8 @@ type query struct {
 	tree parser.Expr
 	// allowed is the query's target if the plan approximates it, and else exact.
 	allowed memo.Accuracy
+	// tooLarge is why the query is not run, if it is not.
+	tooLarge error
 	tally
 }
 
@@ -68,6 +69,7 @@ func newQueries(w promql.Workload, p *promql.Problem, plan memo.Plan) ([]*query,
 		if q.tree, err = memstore.NewParser().ParseExpr(q.text); err != nil {
 			return nil, fmt.Errorf("query %q: %w", q.Name, err)
 		}
+		q.tooLarge = memstore.CheckSize(q.tree, cmp.Or(w.Defaults.Interval, promql.DefaultInterval))
 		if breakdown.Queries[i].Accuracy.Metric != memo.Exact {
 			q.allowed = q.Accuracy
 		}
@@ -91,6 +93,7 @@ func run(ctx context.Context, w promql.Workload, queries []*query, program execu
 			readers[id].Expr, readers[id].Times = queries[id].tree, append(readers[id].Times, time.UnixMilli(e.At))
 		}
 	}
+	readers = slices.DeleteFunc(readers, func(q synth.Query) bool { return q.Expr == nil })
 	store, err := synth.Generate(ctx, readers, synth.Options{Seed: opts.Seed, Series: opts.Series, Metric: metric})
 	if err != nil {
 		return err

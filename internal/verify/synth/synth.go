@@ -39,6 +39,9 @@ type Options struct {
 	Series int
 	// Metric, if set, says what is known of a metric.
 	Metric func(name string) Metric
+	// Incident, if set, replaces the hazards: the series are smooth but for it, and
+	// have every sample as far back as they are read.
+	Incident *Incident
 }
 
 // Metric is what the series of one name must keep to.
@@ -68,7 +71,10 @@ func Generate(ctx context.Context, queries []Query, opts Options) (*memstore.Sto
 	w.assignLabels(queries)
 	w.populate(cmp.Or(opts.Series, DefaultSeries), opts.Seed)
 
-	story, store := newStory(queries, opts.Seed), &memstore.Store{}
+	tell, store := newStory(queries, opts.Seed).tell, &memstore.Store{}
+	if opts.Incident != nil {
+		tell = newCalm(*opts.Incident, queries, opts.Seed).tell
+	}
 	samples := 0
 	for _, name := range slices.Sorted(maps.Keys(w.metrics)) {
 		m := w.metrics[name]
@@ -76,7 +82,7 @@ func Generate(ctx context.Context, queries []Query, opts Options) (*memstore.Sto
 			m.Metric = opts.Metric(name)
 		}
 		m.SampleInterval = max(cmp.Or(m.SampleInterval, 15*time.Second), time.Millisecond)
-		times := m.scrapeTimes()
+		times := m.scrapeTimes(opts.Incident != nil)
 		if samples += len(times) * len(m.series); samples > MaxSamples {
 			return nil, fmt.Errorf("the series need more than %d samples: ask for fewer series, or check fewer queries at once", MaxSamples)
 		}
@@ -84,7 +90,7 @@ func Generate(ctx context.Context, queries []Query, opts Options) (*memstore.Sto
 			if err := ctx.Err(); err != nil {
 				return nil, err
 			}
-			series := story.tell(m, set, times)
+			series := tell(m, set, times)
 			if m.NativeHistograms && mix(opts.Seed, hashOf(set.String()))%4 > 0 {
 				series = m.asHistograms(series)
 			}

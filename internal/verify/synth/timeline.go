@@ -18,14 +18,15 @@ const (
 type span struct{ first, last, stride int64 }
 
 // scrapeTimes returns when a metric is scraped, in milliseconds and in order.
-// The times are multiples of its interval, and so fall on windows' edges.
-func (m *metric) scrapeTimes() []int64 {
+// The times are multiples of its interval, and so fall on windows' edges. Unless
+// dense is set, they thin out in the depth of a long range.
+func (m *metric) scrapeTimes(dense bool) []int64 {
 	interval := m.SampleInterval.Milliseconds()
 	var spans []span
 	for _, r := range m.reads {
 		// Strides are powers of two, so that the scrapes of two ranges coincide.
 		reach, stride := r.reach/interval+marginScrapes, int64(1)
-		for reach/stride > sparseScrapes {
+		for !dense && reach/stride > sparseScrapes {
 			stride *= 2
 		}
 		for _, end := range r.ends {
