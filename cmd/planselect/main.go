@@ -25,7 +25,7 @@ type commands struct {
 	Export  exportCmd  `cmd:"" help:"Write the memo as text or JSON, or its model as LP or MPS."`
 	Fanout  fanoutCmd  `cmd:"" help:"Arrange the READs and MERGEs of a distributed scan as a tree."`
 	Stats   statsCmd   `cmd:"" help:"Ask a Prometheus for the statistics that the queries need."`
-	Verify  verifyCmd  `cmd:"" help:"Run the plan on generated series, and compare it with Prometheus."`
+	Verify  verifyCmd  `cmd:"" help:"Check new rule files against the old ones, or a plan against Prometheus."`
 	Rules   rulesCmd   `cmd:"" help:"Rewrite rule files so that stock Prometheus reads fewer samples."`
 	Version versionCmd `cmd:"" help:"Print the version, and which HiGHS was found."`
 }
