@@ -9,22 +9,13 @@ import (
 	"github.com/planselect/planselect/internal/solve/costshare"
 )
 
-// Probe is the outcome of a search that need not finish.
-type Probe struct {
-	Best costshare.Solution
-	Work int
-	// Exhaustive is set if the rulings allow no solution better than the best.
-	Exhaustive bool
-}
-
-// Dive looks for a solution that meets a goal under some rulings. It buys the
+// Dive looks for a solution that meets a goal under a fixing and some rulings. It buys the
 // items that the relaxation uses most, refines the shares for the rest, and
 // repeats, as Caprara, Fischetti and Toth (1999) do for set covers. Once little
 // is left, it branches.
-func Dive(ctx context.Context, root *costshare.Relaxation, rulings []costshare.Ruling, goal Goal, random *rand.Rand) Probe {
+func Dive(ctx context.Context, root *costshare.Relaxation, fixing *costshare.Fixing, rulings []costshare.Ruling,
+	goal Goal, allowance int, random *rand.Rand) (best costshare.Solution, work int) {
 	e := newExplorer(root, goal, nil)
-	exhaustive := true
-	var fixing *costshare.Fixing
 	for r := root; ctx.Err() == nil; {
 		parent := r
 		if r = parent.Restrict(fixing, rulings); r == nil {
@@ -37,25 +28,24 @@ func Dive(ctx context.Context, root *costshare.Relaxation, rulings []costshare.R
 			e.work += r.TakeWork()
 			break
 		}
-		if rulings == nil || random.IntN(4) == 0 {
+		if random.IntN(4) == 0 {
 			e.offer(r.RoundGreedily())
 		}
 		e.work += r.TakeWork()
 		uses := r.Uses(fixing)
 		if fractional(uses) <= fewFractional {
-			e.explore(ctx, &node{parent: r, fixing: fixing}, e.work+int(diveTail*float64(e.work)))
-			exhaustive = exhaustive && len(e.stack) == 0
+			e.explore(ctx, &node{parent: r, fixing: fixing}, max(allowance, e.work+int(diveTail*float64(allowance))))
 			break
 		}
-		rulings, exhaustive = mostUsed(uses, random), false
+		rulings = mostUsed(uses, diveStep*max(1, float64(e.work)/float64(allowance)), random)
 	}
-	return Probe{Best: e.best, Work: e.work, Exhaustive: exhaustive}
+	return e.best, e.work
 }
 
 const (
 	divePasses    = 15
 	fewFractional = 20
-	diveTail      = 1.0
+	diveTail      = 0.5
 	diveStep      = 0.1
 	diveNoise     = 0.2
 )
@@ -72,7 +62,7 @@ func fractional(uses []costshare.Use) (n int) {
 }
 
 // mostUsed buys the items that are used in full, and a part of the others.
-func mostUsed(uses []costshare.Use, random *rand.Rand) (rulings []costshare.Ruling) {
+func mostUsed(uses []costshare.Use, part float64, random *rand.Rand) (rulings []costshare.Ruling) {
 	total := 0.0
 	var rest []costshare.Use
 	for _, u := range uses {
@@ -85,7 +75,7 @@ func mostUsed(uses []costshare.Use, random *rand.Rand) (rulings []costshare.Ruli
 		}
 	}
 	slices.SortStableFunc(rest, func(a, b costshare.Use) int { return cmp.Compare(b.Level, a.Level) })
-	for _, u := range rest[:min(len(rest), 1+int(diveStep*total))] {
+	for _, u := range rest[:min(len(rest), 1+int(part*total))] {
 		rulings = append(rulings, costshare.Ruling{Item: u.Item, Decision: costshare.Bought})
 	}
 	return rulings

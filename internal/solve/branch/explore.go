@@ -93,14 +93,14 @@ func (e *explorer) open(n *node) *costshare.Relaxation {
 }
 
 const (
-	minPasses      = 8
+	minPasses      = 4
 	maxPasses      = 60
 	passesPerCheck = 4
 	// A node is given up once its estimate is within this part of the way from
 	// its bound to the cutoff, or if at its present pace the bound would need more than
 	// patience checks to get there.
 	settled  = 0.5
-	patience = 10.0
+	patience = 6.0
 	// buyFirstFrom is the level from which the child that buys an item is searched first.
 	buyFirstFrom = 0.3
 )

@@ -35,24 +35,20 @@ func (h history) pick(uses []costshare.Use) (best costshare.Use, ok bool) {
 	return best, most >= 0
 }
 
+// score is the geometric mean of what buying and banning an item are expected
+// to add to the bound. For an item of price p at level x with no history, that is
+// in proportion to p·x·√(1 − x): dear items that are much used come first.
 func (h history) score(u costshare.Use) float64 {
-	x := u.Level
-	if x <= 0 {
+	if u.Level <= 0 {
 		return 0
 	}
-	switch rule {
-	case 0:
-		return u.Price * (x*x*(1-x) + 1e-9)
-	case 1:
-		return u.Price * (x*(1-x) + 1e-9)
+	// The guess counts as one observation.
+	const guessedPart, tieBreak = 0.2, 1e-9
+	expect := func(d costshare.Decision, guess float64) float64 {
+		m := h[costshare.Ruling{Item: u.Item, Decision: d}]
+		return (m.sum + guessedPart*guess) / (m.count + 1)
 	}
-	up, down := h[costshare.Ruling{Item: u.Item, Decision: costshare.Bought}], h[costshare.Ruling{Item: u.Item, Decision: costshare.Banned}]
-	gu := (up.sum + prior*u.Price) / (up.count + 1) * (1 - x)
-	gd := (down.sum + prior*u.Price*x) / (down.count + 1) * x
-	return math.Sqrt(gu*gd) + 1e-9*u.Price
+	bought := expect(costshare.Bought, u.Price) * (1 - u.Level)
+	banned := expect(costshare.Banned, u.Price*u.Level) * u.Level
+	return math.Sqrt(bought*banned) + tieBreak*u.Price
 }
-
-const (
-	rule  = 0
-	prior = 0.2
-)

@@ -45,11 +45,18 @@ func (r *Relaxation) clearItems() {
 		work := (end - first) / 8
 		for c := first; c < end; c++ {
 			state := &r.chains[c]
-			if state.stale.Load() || budgeted && r.holdsBytes(c) {
-				work += 3*state.active.len() + r.p.chains[c].len()
-				r.setLevels(&w.clearer, c)
-				state.stale.Store(r.clearShares(c))
+			repriced := budgeted && r.holdsBytes(c)
+			if !repriced && !state.stale.Load() {
+				continue
 			}
+			work += 3*state.active.len() + r.p.chains[c].len()
+			if repriced && r.idle(c) {
+				clear(r.level[r.p.chains[c].first:r.p.chains[c].end])
+				r.scaleShares(w, c)
+				continue
+			}
+			r.setLevels(&w.clearer, c)
+			state.stale.Store(r.clearShares(c))
 		}
 		r.work.Add(int64(work))
 	})
@@ -57,6 +64,17 @@ func (r *Relaxation) clearItems() {
 
 func (r *Relaxation) holdsBytes(chain int) bool {
 	return r.p.items[r.p.chains[chain].end-1].heldUpTo > 0
+}
+
+// idle reports whether a chain has no flow. Its shares then just follow the price
+// of a byte. If they had a say in it, they would hold up a price that is too high.
+func (r *Relaxation) idle(chain int) bool {
+	for _, s := range r.activeOf(chain) {
+		if r.stakes[s].flow > 0 {
+			return false
+		}
+	}
+	return true
 }
 
 // The price of a byte never reaches 0, so that an item that costs only bytes keeps its shares.
@@ -71,7 +89,7 @@ func (r *Relaxation) priceBytes() {
 	r.inNumberedBlocks(len(r.chains), func(w *scratch, block, first, end int) {
 		held, slope, work := 0.0, 0.0, 0
 		for c := first; c < end; c++ {
-			if !r.holdsBytes(c) || r.chains[c].active.len() == 0 {
+			if !r.holdsBytes(c) || r.idle(c) {
 				continue
 			}
 			work += r.chains[c].active.len()
@@ -213,10 +231,11 @@ func (r *Relaxation) adaptPenalty(k *stake, pushed, share, cost, step float64) {
 	switch {
 	case pushed > lopsided*moved+noise*k.penalty:
 		// Steps far above what the root pays in all make the shares oscillate.
-		most := min(maxPenalty*cost, penaltyPerPayment*max(r.mixes[k.root].pays, share))
+		most := penaltyPerPayment * max(r.mixes[k.root].pays, share)
 		k.penalty = max(min(k.penalty*step, most), minPenalty*cost)
 	case moved > lopsided*pushed+noise*k.penalty:
 		k.penalty = max(k.penalty/step, minPenalty*cost)
 	}
-	k.lastFlow = k.flow
+	// The item's price falls with that of a byte.
+	k.penalty, k.lastFlow = min(k.penalty, maxPenalty*cost), k.flow
 }

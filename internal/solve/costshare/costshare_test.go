@@ -244,7 +244,7 @@ func TestADraftCostsNoMoreThanItsSolution(t *testing.T) {
 		u, r := relax(t, g, 20)
 		// Restrictions fold items away, and the draft must find them again.
 		for r != nil && r.Problem().Items() > 0 {
-			uses := r.Uses(nil)
+			uses := r.Uses(&Fixing{items: make([]Decision, len(r.level)), penalties: r.level})
 			r = r.Restrict(nil, []Ruling{{uses[int(seed)%len(uses)].Item, Bought + Decision(len(uses)%2)}})
 			if r == nil {
 				break

@@ -27,6 +27,20 @@ type Fixing struct {
 	penalties []float64
 }
 
+// Left returns the part of the options that a fixing, which may be nil, leaves.
+func (f *Fixing) Left() float64 {
+	if f == nil || len(f.usable) == 0 {
+		return 1
+	}
+	left := 0
+	for _, usable := range f.usable {
+		if usable {
+			left++
+		}
+	}
+	return float64(left) / float64(len(f.usable))
+}
+
 // FixByReducedCost finds the items and options that are in no solution of at
 // most a cost, and the items that are in all of them.
 //
@@ -36,6 +50,7 @@ func (r *Relaxation) FixByReducedCost(most float64) *Fixing {
 	p, pays := r.p, r.payments()
 	f := &Fixing{Bound: r.boundFrom(pays), items: make([]Decision, len(p.items)), usable: make([]bool, len(p.options))}
 	if f.Bound > most || f.Bound == infinity {
+		f.items = slices.Repeat([]Decision{Banned}, len(p.items))
 		return f
 	}
 	room := most - f.Bound + rounding*(most+r.bytePrice*min(p.budget, 1e300))

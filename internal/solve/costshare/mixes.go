@@ -107,7 +107,7 @@ func (r *Relaxation) moveRoots() bool {
 }
 
 // shiftsPerMove bounds the Frank-Wolfe steps of a root in one pass.
-const shiftsPerMove = 6
+const shiftsPerMove = 4
 
 // move adds a root's cheapest tree to its mix, and shifts flow from dear trees to
 // cheap ones: the pairwise Frank-Wolfe method (Lacoste-Julien and Jaggi, 2015).

@@ -27,6 +27,8 @@ func (r *Relaxation) Restrict(f *Fixing, rulings []Ruling) *Relaxation {
 		return nil
 	}
 	x.mapItems()
+	x.reserve(r.p, f.Left())
+	x.stakeFrom = make([]int32, 0, cap(x.p.stakes))
 	if !x.writeRoots() {
 		return nil
 	}

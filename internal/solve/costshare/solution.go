@@ -216,14 +216,14 @@ type Use struct {
 	Item Item
 	// Level is from 0 to 1. Price has the item's bytes at the price of a byte.
 	Level, Price float64
-	// Holders counts the stakes that have a share or a flow.
-	Holders int
+	// ReducedCost is what buying the item adds to the bound, at least.
+	ReducedCost float64
 }
 
-// Uses lists the open items that a fixing, which may be nil, leaves undecided.
+// Uses lists the open items that a fixing leaves undecided.
 func (r *Relaxation) Uses(f *Fixing) []Use {
 	uses := make([]Use, 0, len(r.p.items))
-	for c, chain := range r.p.chains {
+	for _, chain := range r.p.chains {
 		// Levels that go together are worth their sum.
 		price := 0.0
 		for i := chain.first; i < chain.end; i++ {
@@ -231,8 +231,8 @@ func (r *Relaxation) Uses(f *Fixing) []Use {
 				price = 0
 			}
 			price += r.p.priceOf(i, r.bytePrice)
-			if f == nil || f.items[i] == Open {
-				uses = append(uses, Use{r.p.items[i].id, min(r.level[i], 1), price, r.chains[c].active.len()})
+			if f.items[i] == Open {
+				uses = append(uses, Use{r.p.items[i].id, min(r.level[i], 1), price, f.penalties[i]})
 			}
 		}
 	}

@@ -51,14 +51,28 @@ func (r *Relaxation) splitSlackEqually() {
 }
 
 // guessBytePrice supposes that the budget is worth a part of what a solution
-// would cost without it. A pass can double or halve the guess.
+// would cost without it, or of what bytes can save at most, if that is less. The
+// shares must have no price on bytes yet. A pass can double or halve the guess.
 func (r *Relaxation) guessBytePrice() float64 {
 	const budgetWorth = 0.5
-	cost := r.Bound()
-	if cost == 0 || cost == infinity {
-		cost = slices.MaxFunc(r.p.options, func(a, b option) int { return cmp.Compare(a.cost, b.cost) }).cost
+	p, cost, saving := r.p, r.Bound(), 0.0
+	var w walker
+	for i := range p.roots {
+		root := &p.roots[i]
+		w.setPrices(root, r.share)
+		saving -= w.measure(p, root)
+		for t, it := range p.stakesOf(root) {
+			if p.items[it].heldUpTo > 0 {
+				w.value[t] = infinity
+			}
+		}
+		saving += w.measure(p, root)
 	}
-	return min(max(budgetWorth*cost/max(r.p.budget, 1), minBytePrice), maxBytePrice)
+	worth := min(cost, saving)
+	if !(worth > 0 && worth < infinity) {
+		worth = slices.MaxFunc(p.options, func(a, b option) int { return cmp.Compare(a.cost, b.cost) }).cost
+	}
+	return min(max(budgetWorth*worth/max(p.budget, 1), minBytePrice), maxBytePrice)
 }
 
 // spread sets the share of each stake that has no flow to what its root needs

@@ -35,7 +35,7 @@ func Unfold(ctx context.Context, g *rungraph.Graph) (*Unfolding, error) {
 	p := &Problem{budget: g.MaxHeld * (1 + rungraph.BudgetRounding)}
 	u := unfolder{itemMap: mapItems(g, p), writer: writer{p: p, recordsEdges: true}, ofHighest: map[rungraph.NodeID]expression{}}
 	u.tracer = tracer{g: g, lowest: u.itemMap.lowest, position: make([]int32, len(g.Nodes)), copies: make([]int32, len(g.Nodes))}
-	if slices.ContainsFunc(g.Nodes, func(n rungraph.Node) bool { return n.Fork }) {
+	if g.HasForks() {
 		u.heights, u.ofBranch = g.ForkHeights(), make([]expression, len(g.Slots))
 	}
 	u.ofNodeCopy, u.stakeIn = make([]expression, len(g.Nodes)), make([]stampedStake, len(p.items))
@@ -50,6 +50,10 @@ func Unfold(ctx context.Context, g *rungraph.Graph) (*Unfolding, error) {
 		u.most = u.crossed + min(left, leeway*left/(len(g.Roots)-i))
 		if !u.addRoot(&g.Roots[i]) {
 			return nil, ErrNoTree
+		}
+		// The first roots show how large the whole will be, which saves most copying.
+		if sample := len(g.Roots) / 16; i+1 == sample {
+			u.reserve(p, 1.2*float64(len(g.Roots))/float64(sample))
 		}
 	}
 	p.index()

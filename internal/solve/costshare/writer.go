@@ -31,6 +31,21 @@ type pendingOption struct {
 	edge    rungraph.EdgeID
 }
 
+// reserve makes room for some multiple of the size of a problem.
+func (w *writer) reserve(like *Problem, times float64) {
+	p := w.p
+	p.stakes, p.floors = reserved(p.stakes, like.stakes, times), reserved(p.floors, like.floors, times)
+	p.choices, p.options = reserved(p.choices, like.choices, times), reserved(p.options, like.options, times)
+	p.operands, p.latency = reserved(p.operands, like.operands, times), reserved(p.latency, like.latency, times)
+	if w.recordsEdges {
+		p.edges = reserved(p.edges, like.edges, times)
+	}
+}
+
+func reserved[T any](items, like []T, times float64) []T {
+	return slices.Grow(items, max(min(int(times*float64(len(like))), maxCrossings)-len(items), 0))
+}
+
 func (w *writer) beginRoot(limit float64) {
 	stakes, choices := int32(len(w.p.stakes)), int32(len(w.p.choices))
 	w.root = root{stakes: span{stakes, stakes}, choices: span{choices, choices}, limit: limit}
@@ -38,7 +53,7 @@ func (w *writer) beginRoot(limit float64) {
 }
 
 func (w *writer) addStake(item int32) term {
-	w.p.stakes = append(w.p.stakes, item)
+	w.p.stakes = append(grown(w.p.stakes, 1), item)
 	w.root.stakes.end++
 	return term(w.root.stakes.len() - 1)
 }

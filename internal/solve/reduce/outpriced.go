@@ -20,5 +20,5 @@ func dropOutpriced(g *rungraph.Graph) *rungraph.Graph {
 				x.keepsConstraints(slot.Owner, paid, saved)
 		}
 	}
-	return without(g, dropped)
+	return withoutIfWorthIt(g, dropped)
 }

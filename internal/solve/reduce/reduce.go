@@ -32,7 +32,7 @@ var passes = []pass{
 	{"unprofitable", dropUnprofitable},
 }
 
-// Graph applies the passes until a round removes under a twentieth of the
+// Graph applies the passes until a round removes under a tenth of the
 // edges, or ctx ends. It returns nil if they show that there is no plan.
 func Graph(ctx context.Context, g *rungraph.Graph, off Off, log *slog.Logger) *rungraph.Graph {
 	for {
@@ -54,10 +54,25 @@ func Graph(ctx context.Context, g *rungraph.Graph, off Off, log *slog.Logger) *r
 			}
 			g = rest
 		}
-		if before-len(g.Edges) <= before/20 {
+		if before-len(g.Edges) <= before/10 {
 			return g
 		}
 	}
+}
+
+// withoutIfWorthIt is without, except that it does not copy a large graph for the sake of a few edges.
+func withoutIfWorthIt(g *rungraph.Graph, dropped []bool) *rungraph.Graph {
+	const large, few = 20_000, 50
+	count := 0
+	for _, is := range dropped {
+		if is {
+			count++
+		}
+	}
+	if len(dropped) > large && count < len(dropped)/few {
+		return g
+	}
+	return without(g, dropped)
 }
 
 // without returns the graph less the marked edges.

@@ -24,5 +24,5 @@ func dropTooLarge(g *rungraph.Graph) *rungraph.Graph {
 	for e := range g.Edges {
 		dropped[e] = !g.WithinBudget(g.Nodes[g.Edges[e].To].Held)
 	}
-	return without(g, dropped)
+	return withoutIfWorthIt(g, dropped)
 }

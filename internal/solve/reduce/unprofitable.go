@@ -41,5 +41,5 @@ func dropUnprofitable(g *rungraph.Graph) *rungraph.Graph {
 		dropped[e] = !x.solitary[v] && moving[v].cost*margin < x.saving[v].cost &&
 			(!g.Budgeted() || moving[v].held <= x.saving[v].held)
 	}
-	return without(g, dropped)
+	return withoutIfWorthIt(g, dropped)
 }

@@ -14,6 +14,9 @@ package rungraph
 // it. So two forks of one height in a flow never depend on one node.
 func (g *Graph) ForkHeights() []int32 {
 	heights := make([]int32, len(g.Nodes))
+	if !g.HasForks() {
+		return heights
+	}
 	g.BottomUp(g.AllNodes(), func(v NodeID) bool {
 		n, height := &g.Nodes[v], int32(0)
 		for _, s := range g.SlotsOf(v) {

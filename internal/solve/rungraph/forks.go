@@ -8,21 +8,38 @@ import "slices"
 // WithExactForks returns the graph with its forks worked out again. Dropping
 // edges and settling runs leaves forks marked that no longer are any.
 func (g *Graph) WithExactForks() *Graph {
-	if !slices.ContainsFunc(g.Nodes, func(n Node) bool { return n.Fork }) {
+	if !g.HasForks() {
 		return g
 	}
 	marked := *g
 	marked.Nodes, marked.Slots = slices.Clone(g.Nodes), slices.Clone(g.Slots)
-	marked.markForks()
+	marked.colourSlots()
 	return &marked
 }
 
-// markForks sets [Node.Fork] and [Slot.Branch]. It colours each node's slots
-// greedily, so that slots of one colour do not overlap.
+// markForks sets [Node.Fork] and [Slot.Branch] in a new graph.
 func (g *Graph) markForks() {
-	if !slices.ContainsFunc(g.Nodes, func(n Node) bool { return n.End-n.First > 1 }) {
-		return
+	for v := range g.Nodes {
+		g.Nodes[v].Fork = g.Nodes[v].End-g.Nodes[v].First > 1
 	}
+	if g.HasForks() {
+		g.colourSlots()
+	}
+}
+
+// HasForks reports whether some node is a fork.
+func (g *Graph) HasForks() bool {
+	for v := range g.Nodes {
+		if g.Nodes[v].Fork {
+			return true
+		}
+	}
+	return false
+}
+
+// colourSlots colours the slots of each node that is marked as a fork, greedily,
+// so that slots of one colour do not overlap. A node with one colour is no fork.
+func (g *Graph) colourSlots() {
 	// Trying every colour would be quadratic on a node with thousands of inputs.
 	const coloursTried = 4
 	reach := newLandmarks(g)
@@ -32,7 +49,7 @@ func (g *Graph) markForks() {
 	}
 	for v := range g.Nodes {
 		n := &g.Nodes[v]
-		if n.End-n.First < 2 {
+		if !n.Fork {
 			continue
 		}
 		colours := 0
@@ -76,16 +93,16 @@ type landmarks struct {
 // the reader adds the sets of the node's producers instead.
 const passedThrough = -1
 
-// maxLandmarkWords bounds the words of all sets, at 128 MB.
-const maxLandmarkWords = 1 << 24
+// maxLandmarkWords bounds the words of all sets, at 32 MB.
+const maxLandmarkWords = 1 << 22
 
 func newLandmarks(g *Graph) *landmarks {
-	entering := g.InDegrees()
-	bit, count := numberLandmarks(g, entering)
-	l := &landmarks{words: max(1, min((count+63)/64, maxLandmarkWords/len(g.Nodes))), setOf: make([]int32, len(g.Nodes)), g: g}
+	entering, nodes := g.InDegrees(), g.underForks()
+	bit, count := numberLandmarks(g, nodes, entering)
+	l := &landmarks{words: max(1, min((count+63)/64, maxLandmarkWords/len(nodes))), setOf: make([]int32, len(g.Nodes)), g: g}
 	l.sets = make([]uint64, l.words)
 	set := make(bitset, l.words)
-	g.BottomUp(g.underSeveralSlots(), func(v NodeID) bool {
+	g.BottomUp(nodes, func(v NodeID) bool {
 		edges := g.EdgesOf(v)
 		isPassedThrough := func(e Edge) bool { return l.setOf[e.To] == passedThrough }
 		if entering[v] == 1 && g.Nodes[v].Cycle == 0 && !slices.ContainsFunc(edges, isPassedThrough) {
@@ -128,12 +145,12 @@ func (l *landmarks) addUnder(set bitset, edges []Edge) {
 	}
 }
 
-// numberLandmarks returns each node's number as a landmark, or None. A cycle
+// numberLandmarks returns each listed node's number as a landmark, or None. A cycle
 // has no lowest node, so there each node that several edges enter is one.
-func numberLandmarks(g *Graph, entering []int32) (number []int32, count int) {
+func numberLandmarks(g *Graph, nodes []NodeID, entering []int32) (number []int32, count int) {
 	number = slices.Repeat([]int32{None}, len(g.Nodes))
 	above := make([]bool, len(g.Nodes)) // at or above a landmark
-	for v := NodeID(len(g.Nodes)) - 1; v >= 0; v-- {
+	for _, v := range slices.Backward(nodes) {
 		n := &g.Nodes[v]
 		above[v] = slices.ContainsFunc(g.EdgesOf(v), func(e Edge) bool { return above[e.To] })
 		if entering[v] > 1 && n.Kind != Settled && (n.Cycle != 0 || !above[v]) {
@@ -144,11 +161,11 @@ func numberLandmarks(g *Graph, entering []int32) (number []int32, count int) {
 	return number, count
 }
 
-// underSeveralSlots lists the nodes that a node with several slots can reach.
-func (g *Graph) underSeveralSlots() []NodeID {
+// underForks lists the nodes that a fork can reach.
+func (g *Graph) underForks() []NodeID {
 	all, under := g.AllNodes(), make([]bool, len(g.Nodes))
 	g.TopDown(all, func(v NodeID) (changed bool) {
-		if n := &g.Nodes[v]; under[v] || n.End-n.First > 1 {
+		if under[v] || g.Nodes[v].Fork {
 			for _, e := range g.EdgesOf(v) {
 				changed = changed || !under[e.To]
 				under[e.To] = true

@@ -7,9 +7,9 @@ import (
 )
 
 // Split returns the independent parts of the graph, largest first. A budget
-// ties all parts together.
+// ties together all that holds bytes, and the other parts have none.
 func (g *Graph) Split() []*Graph {
-	if g.Budgeted() || len(g.Roots) == 1 {
+	if len(g.Roots) == 1 {
 		return []*Graph{g}
 	}
 	leader := g.AllNodes()
@@ -20,12 +20,22 @@ func (g *Graph) Split() []*Graph {
 		}
 		return v
 	}
+	unite := func(u, v NodeID) {
+		a, b := find(u), find(v)
+		leader[max(a, b)] = min(a, b)
+	}
+	holder := NodeID(None)
 	for v := range NodeID(len(g.Nodes)) {
 		for _, e := range g.EdgesOf(v) {
 			if g.Nodes[e.To].Kind != Settled {
-				a, b := find(v), find(e.To)
-				leader[max(a, b)] = min(a, b)
+				unite(v, e.To)
 			}
+		}
+		if g.Nodes[v].Held > 0 && g.Budgeted() {
+			if holder != None {
+				unite(holder, v)
+			}
+			holder = v
 		}
 	}
 
@@ -58,6 +68,9 @@ func (g *Graph) Split() []*Graph {
 	graphs := make([]*Graph, len(parts))
 	for i, p := range parts {
 		graphs[i] = c.copy(p.nodes, p.roots, p.edges)
+		if holder == None || p != partOf[find(holder)] {
+			graphs[i].MaxHeld = math.Inf(1)
+		}
 	}
 	return graphs
 }

@@ -5,56 +5,95 @@ import (
 	"log/slog"
 
 	"github.com/planselect/planselect/internal/solve/branch"
-	"github.com/planselect/planselect/internal/solve/improve"
 	"github.com/planselect/planselect/internal/solve/reduce"
 )
 
-// searchPlans runs rounds of the plan search for as long as they pay.
-func (r *relaxed) searchPlans(ctx context.Context, plans *improve.Search) {
-	for misses := 0; misses < firstMisses && !r.done(ctx) && r.Off.Runs(reduce.PlanSearch); {
-		if misses++; r.improve(ctx, plans) {
-			misses = 0
-		}
-	}
-}
-
-const firstMisses = 1
-
 // improve runs one round of the plan search, and reports whether it found a better solution.
-func (r *relaxed) improve(ctx context.Context, plans *improve.Search) bool {
+func (r *relaxed) improve(ctx context.Context) bool {
 	before := r.solution.Cost
-	r.take(ctx, plans.Round(ctx, r.current, r.solution, r.goal()))
-	if r.solution.Cost < before {
-		r.trace("plan search", slog.Int("work", plans.Work), slog.String("by", plans.Last))
+	r.take(ctx, r.plans.Round(ctx, r.current, r.solution, r.goal()))
+	if r.solution.Cost == before {
+		r.misses++
+		return false
 	}
-	return r.solution.Cost < before
+	r.misses = 0
+	r.trace("plan search", slog.String("by", r.plans.Finder))
+	return true
 }
 
-// branchOnItems solves the problem by branch and bound, with the plan search beside it.
-func (r *relaxed) branchOnItems(ctx context.Context, plans *improve.Search) error {
-	if !r.Off.Runs(reduce.Branching) || !r.restrict() {
+// fewItems is the number of items up to which branching finds the best plan
+// sooner than the plan search would.
+const fewItems = 24
+
+func (r *relaxed) searchesPlans() bool {
+	return r.Off.Runs(reduce.PlanSearch) && r.current.Problem().Items() > fewItems
+}
+
+// branchOnItems solves the problem by branch and bound. The plan search takes
+// turns with it, and so does HiGHS if it goes on for long.
+func (r *relaxed) branchOnItems(ctx context.Context) error {
+	if !r.Off.Runs(reduce.Branching) || !r.restrict(littleLess) {
 		return nil
 	}
-	tree := branch.New(r.current, r.best.Bound, r.goal(), r.pool)
-	tree.Beat(r.solution.Cost)
-	r.trace("tree", slog.Int("size", r.current.Problem().Size()), slog.Int("items", r.current.Problem().Items()))
-	workBefore := plans.Work
-	for logged := 1; !tree.Done() && !r.done(ctx); {
-		if r.Off.Runs(reduce.PlanSearch) && float64(plans.Work-workBefore) < planShare*float64(tree.Work) {
-			r.improve(ctx, plans)
-			tree.Beat(r.solution.Cost)
+	t := &treeSearch{relaxed: r, Tree: branch.New(r.current, r.best.Bound, r.goal(), r.pool)}
+	for work := firstTurn; ; work *= 2 {
+		var err error
+		if r.wantsHiGHS(t.Work) {
+			err = r.besideHiGHS(ctx, t.Work, func() { t.growTo(ctx, work) })
 		} else {
-			tree.Grow(ctx)
-			r.take(ctx, tree.Best())
+			t.growTo(ctx, work)
 		}
-		r.raise(tree.Bound())
-		if tree.Nodes >= 2*logged || tree.Done() || r.done(ctx) {
-			logged = tree.Nodes
-			r.trace("branching", slog.Int("nodes", tree.Nodes), slog.Int("open", tree.Open()), slog.Int("work", tree.Work))
+		if err != nil || t.Done() || r.done(ctx) {
+			return err
 		}
 	}
-	r.raise(tree.Bound())
-	return nil
 }
 
-const planShare = 0.3
+// firstTurn is the tree's work before HiGHS is first considered: a second or two.
+const firstTurn = 100_000_000
+
+type treeSearch struct {
+	*relaxed
+	*branch.Tree
+	// credit is the work that the plan search may do before the tree goes on.
+	credit float64
+	// traced is the number of nodes at the last trace.
+	traced int
+}
+
+// The plan search gets this part of the tree's work: most after a success, and
+// less with each round that finds nothing.
+const (
+	mostForPlans  = 0.6
+	leastForPlans = 0.1
+)
+
+// growTo searches until the tree has done some work in all, or there is no more to do.
+func (t *treeSearch) growTo(ctx context.Context, work int) {
+	for t.Beat(min(t.solution.Cost, t.toBeat())); t.Work < work && !t.Done() && !t.done(ctx); {
+		if t.credit > 0 && t.searchesPlans() {
+			before := t.plans.Work
+			t.improve(ctx)
+			t.credit -= float64(t.plans.Work - before)
+			t.Beat(t.solution.Cost)
+			continue
+		}
+		before := t.Work
+		t.Grow(ctx)
+		t.credit += float64(t.Work-before) * max(mostForPlans/float64(1+t.misses), leastForPlans)
+		t.take(ctx, t.Best())
+		t.raise(t.Bound())
+		if t.Nodes >= 4*t.traced {
+			t.traceTree()
+		}
+	}
+	t.raise(t.Bound())
+	t.traceTree()
+}
+
+func (t *treeSearch) traceTree() {
+	if t.Nodes > t.traced {
+		t.traced = t.Nodes
+		t.trace("branching", slog.Int("nodes", t.Nodes), slog.Int("open", t.Open()), slog.Int("work", t.Work))
+	}
+}

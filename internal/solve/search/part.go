@@ -9,7 +9,6 @@ import (
 	"github.com/planselect/planselect/internal/solve/costshare"
 	"github.com/planselect/planselect/internal/solve/gap"
 	"github.com/planselect/planselect/internal/solve/greedy"
-	"github.com/planselect/planselect/internal/solve/improve"
 	"github.com/planselect/planselect/internal/solve/reduce"
 	"github.com/planselect/planselect/internal/solve/rungraph"
 )
@@ -72,27 +71,27 @@ func (p *part) shareCosts(ctx context.Context) error {
 	p.measureCosts()
 	r := newRelaxed(ctx, p, u)
 
-	// Bound by cost shares and round them to plans, until much can be ruled out.
-	if rest := r.boundAndShrink(ctx); rest != nil {
-		return p.searchWithin(ctx, rest)
+	// Bound by cost shares and search for plans, until much can be ruled out.
+	rest := r.boundAndShrink(ctx)
+	if !p.done(ctx) && r.budgetLooksSlack() {
+		r.triedWithoutBudget = true
+		if err := p.searchWithoutBudget(ctx); err != nil {
+			return err
+		}
+		rest = r.boundAndShrink(ctx)
+	}
+	if rest == nil && !p.done(ctx) {
+		rest = r.inParts(ctx)
 	}
 	if p.done(ctx) {
 		return nil
 	}
-
-	// Search for a better plan, which lets more be ruled out.
-	plans := improve.New(p.pool)
-	if r.searchPlans(ctx, plans); p.done(ctx) {
-		return nil
-	}
-	if !p.g.Budgeted() {
-		if rest := r.shrunk(littleLess); rest != nil {
-			return p.searchWithin(ctx, rest)
-		}
+	if rest != nil {
+		return p.searchWithin(ctx, rest)
 	}
 
 	// Branch on the shared runs, with the plan search beside it.
-	if err := r.branchOnItems(ctx, plans); err != nil || p.done(ctx) {
+	if err := r.branchOnItems(ctx); err != nil || p.done(ctx) {
 		return err
 	}
 

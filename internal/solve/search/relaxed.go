@@ -3,9 +3,9 @@ package search
 import (
 	"context"
 	"log/slog"
-	"math"
 
 	"github.com/planselect/planselect/internal/solve/costshare"
+	"github.com/planselect/planselect/internal/solve/improve"
 	"github.com/planselect/planselect/internal/solve/reduce"
 	"github.com/planselect/planselect/internal/solve/rungraph"
 )
@@ -21,11 +21,15 @@ type relaxed struct {
 	whole, current *costshare.Relaxation
 	// solution is the problem's best so far.
 	solution costshare.Solution
+	plans    *improve.Search
+	// misses counts the rounds of the plan search since it last found a better solution.
+	misses             int
+	triedWithoutBudget bool
 }
 
 func newRelaxed(ctx context.Context, p *part, u *costshare.Unfolding) *relaxed {
 	r := &relaxed{part: p, unfolding: u, whole: u.Relax(ctx, p.pool, p.bytePrice), solution: costshare.NoSolution()}
-	r.current = r.whole
+	r.current, r.plans = r.whole, improve.New(u.Problem, p.pool)
 	if p.plan != nil {
 		r.solution = u.SolutionOf(p.plan)
 	}
@@ -34,65 +38,14 @@ func newRelaxed(ctx context.Context, p *part, u *costshare.Unfolding) *relaxed {
 	return r
 }
 
-// What is left of a graph is searched afresh if it is at most this fraction of
-// it: much less while the bound is still rising, a little less once it is not.
+// What reduced costs leave is worth a copy if it is at most such a fraction. While
+// the bound is still rising, it must be much less for a fresh start, and somewhat
+// less for a restriction. After that a little less will do.
 const (
-	muchLess   = 0.5
-	littleLess = 0.9
+	muchLess     = 0.5
+	somewhatLess = 0.7
+	littleLess   = 0.9
 )
-
-// Shares are refined in stages, each half as long as all before it.
-const (
-	firstPasses = 15
-	lastPasses  = 320
-)
-
-// boundAndShrink refines the shares, and rounds them to plans, until better
-// shares would not help. If much of the graph can be ruled out before then, it
-// returns the rest, which often falls into parts.
-func (r *relaxed) boundAndShrink(ctx context.Context) *rungraph.Graph {
-	for passes, settled := 0, false; !settled && !r.done(ctx); {
-		stage := max(passes/2, firstPasses)
-		passes += stage
-		settled = r.refine(ctx, stage) || passes >= lastPasses
-		r.trace("cost shares", slog.Int("passes", passes), slog.Int("size", r.current.Problem().Size()))
-		switch {
-		case r.done(ctx):
-		case r.g.Budgeted():
-			// A budget keeps the graph in one piece, so a fresh start would gain nothing.
-			settled = !r.restrict() || settled
-		default:
-			if rest := r.shrunk(muchLess); rest != nil {
-				return rest
-			}
-		}
-	}
-	return nil
-}
-
-// refine runs one stage, and reports whether the shares have settled.
-func (r *relaxed) refine(ctx context.Context, passes int) bool {
-	moving := r.current.Refine(ctx, passes-1)
-	lastPrice := r.current.BytePrice()
-	moving = moving && r.current.Refine(ctx, 1)
-	bound := r.current.Bound()
-	r.raiseTo(bound)
-	r.bytePrice = r.current.BytePrice()
-	if !r.done(ctx) {
-		r.take(ctx, r.current.RoundTrees(r.toBeat()))
-	}
-	if !r.done(ctx) {
-		r.take(ctx, r.current.RoundGreedily())
-	}
-	// If most of the gap lies above the relaxation, better shares cannot close it.
-	unsettled := math.Abs(r.current.Estimate() - bound)
-	if r.g.Budgeted() {
-		unsettled += float64(passes) * math.Abs(r.bytePrice-lastPrice) * r.g.MaxHeld
-	}
-	return !moving || unsettled < min(min(r.toBeat(), r.ceiling)-bound, bound/settledPart)/10
-}
-
-const settledPart = 20.0
 
 func (r *relaxed) raiseTo(bound float64) { r.raise(r.goal().Bound(bound)) }
 
@@ -104,11 +57,13 @@ func (r *relaxed) take(ctx context.Context, s costshare.Solution) {
 	}
 }
 
-// restrict drops from the current relaxation what reduced costs rule out, and
-// reports whether anything is left.
-func (r *relaxed) restrict() bool {
+// restrict drops from the current relaxation what reduced costs rule out, if
+// that leaves at most a given fraction of it. It reports whether anything is left.
+func (r *relaxed) restrict(fraction float64) bool {
 	if r.current != nil && r.Off.Runs(reduce.ReducedCost) {
-		r.current = r.current.Restrict(r.current.FixByReducedCost(r.goal().Most()), nil)
+		if fixing := r.current.FixByReducedCost(r.goal().Most()); fixing.Left() <= fraction {
+			r.current = r.current.Restrict(fixing, nil)
+		}
 	}
 	if r.current == nil {
 		r.raiseTo(infinity)
@@ -117,26 +72,49 @@ func (r *relaxed) restrict() bool {
 }
 
 // shrunk returns the graph less the edges that reduced costs rule out, if that
-// leaves at most a given fraction of them. It keeps the best plan's.
+// leaves at most a given fraction of them.
 func (r *relaxed) shrunk(fraction float64) *rungraph.Graph {
 	if !r.Off.Runs(reduce.ReducedCost) {
 		return nil
 	}
-	g := r.g
-	dropped := r.unfolding.RuledOut(r.whole.FixByReducedCost(r.goal().Most()))
-	if r.plan != nil {
-		for _, e := range g.EdgesTaken(r.plan) {
-			dropped[e] = false
-		}
-	}
-	rest := g.Without(dropped)
+	rest := r.upTo(r.goal().Most())
 	if rest == nil {
 		r.raiseTo(infinity)
 		return nil
 	}
-	if float64(len(rest.Edges)) > fraction*float64(len(g.Edges)) {
+	if float64(len(rest.Edges)) > fraction*float64(len(r.g.Edges)) {
 		return nil
 	}
 	r.trace("reduced costs", slog.Int("left", len(rest.Edges)))
+	return rest
+}
+
+// upTo returns a subgraph with the best plan and every plan of at most a cost, or nil if there are none.
+func (r *relaxed) upTo(most float64) *rungraph.Graph {
+	dropped := r.unfolding.RuledOut(r.whole.FixByReducedCost(most))
+	if r.plan != nil {
+		for _, e := range r.g.EdgesTaken(r.plan) {
+			dropped[e] = false
+		}
+	}
+	return r.g.Without(dropped)
+}
+
+// inParts returns what reduced costs leave of the graph, if the reductions split
+// that into parts of which none is most of it. One tree for several parts would
+// multiply their branches.
+func (r *relaxed) inParts(ctx context.Context) *rungraph.Graph {
+	const mostOfIt = 0.8
+	if r.g.Budgeted() || r.current.Problem().Items() <= fewItems {
+		return nil
+	}
+	rest := r.shrunk(littleLess)
+	if rest == nil {
+		return nil
+	}
+	reduced := reduce.Graph(ctx, rest, r.Off, silent)
+	if reduced != nil && float64(len(reduced.Split()[0].Edges)) > mostOfIt*float64(len(reduced.Edges)) {
+		return nil
+	}
 	return rest
 }

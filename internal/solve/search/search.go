@@ -86,12 +86,18 @@ type solver struct {
 	edges int
 }
 
+// With fewEdges, waking another core takes longer than the work that it would do.
+const fewEdges = 500
+
 // Solve searches g. When ctx ends it returns the best so far.
 func Solve(ctx context.Context, g *rungraph.Graph, o Options) (Outcome, error) {
 	if o.Logger == nil {
 		o.Logger = slog.New(slog.DiscardHandler)
 	}
 	s := &solver{Options: o, pool: workers.New(o.Workers), began: time.Now(), edges: len(g.Edges)}
+	if len(g.Edges) < fewEdges {
+		s.pool = nil
+	}
 	b := brief{hint: o.Start, cutoff: infinity, report: o.Progress}
 	if o.Cutoff > 0 {
 		b.cutoff = o.Cutoff

@@ -1,0 +1,97 @@
+package search
+
+import (
+	"context"
+	"log/slog"
+	"math"
+
+	"github.com/planselect/planselect/internal/solve/rungraph"
+)
+
+// Shares are refined in stages, each half as long as all before it.
+const (
+	firstPasses = 15
+	lastPasses  = 320
+)
+
+// What a stage added to the bound, as a part of the gap that is left, decides what comes next.
+const (
+	// Under slowRise, a better plan may do more for the gap than better shares.
+	slowRise = 0.3
+	// Under stalledRise, branching will.
+	stalledRise = 0.05
+)
+
+// boundAndShrink refines the shares, and rounds them to plans, until better
+// shares would not help. If much of the graph can be ruled out before then, it
+// returns the rest, which often falls into parts. It also stops, once, if the
+// budget seems not to bind.
+func (r *relaxed) boundAndShrink(ctx context.Context) *rungraph.Graph {
+	for passes, bound := 0, r.current.Bound(); !r.done(ctx); {
+		length := max(passes/2, firstPasses)
+		passes += length
+		s := r.runStage(ctx, length)
+		rise := min(math.Abs(s.bound-bound)+s.drift, s.room)
+		bound = s.bound
+		r.trace("cost shares", slog.Int("passes", passes), slog.Int("size", r.current.Problem().Size()))
+		if !r.triedWithoutBudget && r.budgetLooksSlack() {
+			return nil
+		}
+		rest := r.shrink(ctx)
+		planLags := rise < slowRise*r.gapAbove(bound) && r.misses == 0
+		if rest == nil && planLags && !r.done(ctx) && r.searchesPlans() && r.improve(ctx) {
+			rest = r.shrink(ctx)
+		}
+		// A poor plan makes any rise look small, so only so much of the gap counts.
+		const mostGap = 0.2
+		if rest != nil || rise <= stalledRise*min(r.gapAbove(bound), mostGap*math.Abs(bound)) || passes >= lastPasses {
+			return rest
+		}
+	}
+	return nil
+}
+
+func (r *relaxed) gapAbove(bound float64) float64 { return min(r.toBeat(), r.ceiling) - bound }
+
+// stage is the state of the shares after some passes.
+type stage struct {
+	bound float64
+	// room is about how much higher any shares could take the bound. drift is the
+	// part of that which is due to a price of bytes that is still moving.
+	room, drift float64
+}
+
+// runStage refines the shares, and rounds them to plans.
+func (r *relaxed) runStage(ctx context.Context, passes int) stage {
+	moving := r.current.Refine(ctx, passes-1)
+	lastPrice := r.current.BytePrice()
+	moving = moving && r.current.Refine(ctx, 1)
+	s := stage{bound: r.current.Bound()}
+	r.bytePrice = r.current.BytePrice()
+	if r.g.Budgeted() {
+		s.drift = math.Abs(r.bytePrice-lastPrice) * r.g.MaxHeld
+	}
+	if moving {
+		s.room = math.Abs(r.current.Estimate()-s.bound) + s.drift
+	}
+	if r.raiseTo(s.bound); !r.done(ctx) {
+		r.take(ctx, r.current.RoundTrees(r.toBeat()))
+	}
+	if !r.done(ctx) {
+		r.take(ctx, r.current.RoundGreedily())
+	}
+	return s
+}
+
+// shrink drops what reduced costs rule out. It returns the rest of the graph if
+// that is worth a fresh start, which it is not while a budget keeps it in one piece.
+func (r *relaxed) shrink(ctx context.Context) *rungraph.Graph {
+	if r.done(ctx) {
+		return nil
+	}
+	if r.g.Budgeted() {
+		r.restrict(somewhatLess)
+		return nil
+	}
+	return r.shrunk(muchLess)
+}

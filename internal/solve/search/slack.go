@@ -1,0 +1,29 @@
+package search
+
+import (
+	"context"
+
+	"github.com/planselect/planselect/internal/solve/progress"
+	"github.com/planselect/planselect/internal/solve/reduce"
+)
+
+// budgetLooksSlack reports whether the shares put next to no price on the budget.
+func (r *relaxed) budgetLooksSlack() bool {
+	const negligible = 1e-4
+	return r.bytePrice > 0 && r.g.Budgeted() && r.Off.Runs(reduce.SlackBudget) && r.bytePrice*r.g.MaxHeld <= negligible*r.best.Bound
+}
+
+// searchWithoutBudget solves the part as if it had no budget, and takes the plan
+// if it fits all the same. A budget ties all queries together and weakens the
+// reductions, so this is far quicker. The bound holds in any case.
+func (p *part) searchWithoutBudget(ctx context.Context) error {
+	b := brief{hint: p.best.Edges, cutoff: p.cutoff, depth: p.depth + 1}
+	b.report = func(now progress.State) { p.post(infinity, min(now.Bound, p.cutoff)) }
+	free, err := p.solve(ctx, p.g.WithRoots(p.g.Roots, infinity), b)
+	if c := p.g.ChoiceOf(free.Edges); free.Found() && p.planner.Checker().Valid(c) {
+		p.offer(c)
+	}
+	p.raise(free.Bound)
+	p.trace("without the budget")
+	return err
+}

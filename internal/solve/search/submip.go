@@ -1,0 +1,77 @@
+package search
+
+import (
+	"context"
+
+	"github.com/planselect/planselect/internal/solve/gap"
+	"github.com/planselect/planselect/internal/solve/model"
+	"github.com/planselect/planselect/internal/solve/rungraph"
+)
+
+// HiGHS gets a graph of one edge for this much work of the tree. Its time cannot
+// be rationed by counting, so it must get no model on which it would take far longer
+// than the tree has. It seldom beats the tree, unless the shares leave out
+// something that matters.
+const (
+	workPerEdge          = 100_000
+	workPerEdgeIfInexact = 5_000
+	// workPerNode likewise bounds its own tree.
+	workPerNode = 500_000
+)
+
+func (r *relaxed) wantsHiGHS(work int) bool { return r.HiGHS != nil && work > 0 && r.plan != nil }
+
+// besideHiGHS runs the built-in search for a turn, and a sub-MIP at the same
+// time. Neither sees what the other finds until both have ended, and HiGHS is
+// ignored if the built-in search has settled the part, so timing decides nothing.
+func (r *relaxed) besideHiGHS(ctx context.Context, work int, builtin func()) error {
+	core, most := r.core(work)
+	if core == nil {
+		builtin()
+		return nil
+	}
+	sub := r.newPart(ctx, core, brief{hint: r.best.Edges, cutoff: infinity, depth: r.depth + 1}, func(_, _ float64) {})
+	subCtx, stop := context.WithCancel(ctx)
+	defer stop()
+	var err error
+	r.pool.Each(2, func(task int) {
+		if task == 1 {
+			err = sub.solveMIP(subCtx, model.Tuned, mipOptions{warm: true, maxNodes: work / workPerNode})
+			return
+		}
+		if builtin(); r.done(ctx) {
+			stop()
+		}
+	})
+	if ctx.Err() == nil && r.done(ctx) {
+		return nil
+	}
+	if sub.best.Cost < r.best.Cost {
+		r.offer(r.g.ChoiceOf(sub.best.Edges))
+	}
+	if r.best.Cost < r.solution.Cost {
+		r.solution = r.unfolding.SolutionOf(r.plan)
+	}
+	r.raiseTo(min(sub.best.Bound, most))
+	return err
+}
+
+// core returns the largest graph that HiGHS may have, of the best plan and all
+// plans up to some cost, or nil if that is too few of them.
+func (r *relaxed) core(work int) (core *rungraph.Graph, most float64) {
+	edges := work / workPerEdge
+	if !gap.Closed(r.best.Cost, r.solution.Cost) {
+		edges = work / workPerEdgeIfInexact
+	}
+	bound := r.whole.Bound()
+	if core = r.upTo(r.goal().Most()); core != nil && len(core.Edges) <= edges {
+		return core, infinity
+	}
+	for _, part := range []float64{1.0 / 4, 1.0 / 16} {
+		most = bound + part*(r.best.Cost-bound)
+		if core = r.upTo(most); core != nil && len(core.Edges) <= edges {
+			return core, most
+		}
+	}
+	return nil, 0
+}
