@@ -38,7 +38,7 @@ type kind struct {
 func kinds() []kind {
 	return []kind{
 		{top, isWholeInYAML, refuse("a memo or an e-graph must be valid JSON")},
-		{top, querylog.IsEntry, refuse("a query log must have each entry on one line of its own")},
+		{top, querylog.IsEntry, refuse("a query log must be as Prometheus wrote it, with each entry on one line and its times and steps unchanged")},
 		{top, isPerses, skip("a Perses dashboard, which is not read: list its queries in a workload file, or plan the server's query log")},
 		{top, isSloth, skip("an SLO for Sloth: plan the rules that \"sloth generate\" writes from it")},
 		{top, isPyrra, skip("an SLO for Pyrra: plan the rules that \"pyrra generate\" writes from it")},

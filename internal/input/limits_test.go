@@ -39,6 +39,8 @@ func TestInputPastALimitIsRefused(t *testing.T) {
 		"an alias in itself":  {"a: &a [*a]", "the alias *a is inside its own anchor"},
 		"a large tree":        {repeat(" ", document.MaxTreeBytes+1), "too large"},
 		"dense YAML":          {repeat("- a\n", document.MaxValues), "too many lines"},
+		"dense YAML with CR":  {repeat("-\r", document.MaxValues+1), "too many lines"},
+		"dense keys in YAML":  {repeat(repeat("? ", 100)+"\n", document.MaxValues/100), "too many lines"},
 		"dense JSON":          {"[" + repeat("1,", document.MaxValues) + "1]", "too many keys and values"},
 		"many overrides":      {"version: 1\noverrides: [&o {match: a}" + repeat(",*o", workloadfile.MaxOverrides) + "]", "too many overrides"},
 		"many rules":          {"groups: [{rules: [&r {alert: A, expr: up}" + repeat(",*r", maxQueries) + "]}]", "too many queries"},

@@ -20,8 +20,8 @@ func (m *merger) addLogs(ctx context.Context, logs []*querylog.Log) error {
 		return nil
 	}
 	log := querylog.Join(logs)
-	m.skipLines(log.Unreadable, "%d lines of the query log, such as this, are no whole entry")
-	m.skipLines(log.Rare, "%d logged requests, such as this, are of queries too rare to keep")
+	m.skipLines(log.Unreadable, "this line of the query log is no whole entry")
+	m.skipLines(log.Rare, "this logged query is too rare to be among those that are kept")
 
 	known, added := m.indexSent(), 0
 	var parsed promexpr.Budget
@@ -51,9 +51,9 @@ func (m *merger) addLogs(ctx context.Context, logs []*querylog.Log) error {
 	return nil
 }
 
-func (m *merger) skipLines(loss querylog.Loss, format string) {
+func (m *merger) skipLines(loss querylog.Loss, reason string) {
 	if loss.Lines > 0 {
-		m.Skips = append(m.Skips, promql.Skipped{Source: loss.At.String(), Reason: fmt.Sprintf(format, loss.Lines)})
+		m.Skips = append(m.Skips, promql.Skipped{Source: loss.At.String(), Reason: fmt.Sprintf("%s (lines like it: %d)", reason, loss.Lines)})
 	}
 }
 

@@ -66,8 +66,8 @@ func TestNoClientAddressComesOutOfALogWhereverItIsCut(t *testing.T) {
 func TestLinesOfALogThatAreLeftOutAreCounted(t *testing.T) {
 	in, err := loadText(t, `tail":1}`+"\n"+logged("up", "")+"\n"+strings.Repeat("x", 3<<20)+"\n"+`{"params":`)
 	require.NoError(t, err)
-	assert.Equal(t, []string{"stdin:2: logged-1 = up", "skipped stdin:1: 3 lines of the query log, such as this, are no whole entry"}, listing(in))
+	assert.Equal(t, []string{"stdin:2: logged-1 = up", "skipped stdin:1: this line of the query log is no whole entry (lines like it: 3)"}, listing(in))
 
 	_, err = loadText(t, strings.ReplaceAll(logged("up", ""), `,"`, ",\n\""))
-	assert.EqualError(t, err, "stdin:1: a query log must have each entry on one line of its own")
+	assert.EqualError(t, err, "stdin:1: a query log must be as Prometheus wrote it, with each entry on one line and its times and steps unchanged")
 }

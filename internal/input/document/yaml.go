@@ -16,11 +16,7 @@ import (
 
 func (f *File) parseYAML(ctx context.Context) error {
 	// The library builds a whole document before its values can be counted.
-	marks := 0
-	for _, mark := range []string{"\n", ",", "- ", "[", "{"} {
-		marks += bytes.Count(f.Text, []byte(mark))
-	}
-	if marks > MaxValues {
+	if countMarks(f.Text) > MaxValues {
 		return f.position(0).Errorf("too many lines, list entries and brackets: the limit is %d", MaxValues)
 	}
 	documents, err := decodeYAML(ctx, f.Text)
@@ -35,6 +31,15 @@ func (f *File) parseYAML(ctx context.Context) error {
 	}
 	f.Documents = documents
 	return nil
+}
+
+// countMarks counts what can start an entry: YAML's line breaks, and its indicators.
+func countMarks(text []byte) int {
+	count := -bytes.Count(text, []byte("\r\n"))
+	for _, mark := range []string{"\n", "\r", "\u0085", "\u2028", "\u2029", ",", "- ", "? ", "[", "{"} {
+		count += bytes.Count(text, []byte(mark))
+	}
+	return count
 }
 
 func decodeYAML(ctx context.Context, text []byte) ([]*yaml.Node, error) {
