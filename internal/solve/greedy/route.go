@@ -222,6 +222,9 @@ func (r *router) carry(m mode, v rungraph.NodeID) (carrier rungraph.SlotID, extr
 
 // below returns the mode in which a slot's producer is needed.
 func (r *router) below(m mode, s rungraph.SlotID) mode {
+	if r.root.Query == rungraph.None {
+		return m // a pin accepts any error
+	}
 	if slot := &r.g.Slots[s]; r.traits[slot.Owner]&rungraph.Inexact != 0 && !slot.Passes(r.root.Accuracy.Metric) {
 		return m | exactly
 	}
@@ -255,6 +258,9 @@ func (r *router) admits(m mode, v rungraph.NodeID) bool {
 	n := &r.g.Nodes[v]
 	if n.Held > 0 && !r.isOpen[v] && !r.g.WithinBudget(r.held+n.Held) {
 		return false
+	}
+	if r.root.Query == rungraph.None {
+		return true
 	}
 	if n.Approximate && (m&exactly != 0 || r.g.Capacity(r.root, v) < max(r.policy.minCapacity, 1)) {
 		return false

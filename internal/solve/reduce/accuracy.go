@@ -53,6 +53,7 @@ func surveyAccuracy(g *rungraph.Graph) *accuracySurvey {
 	for e := range g.Edges {
 		s.useless[e] = g.Nodes[g.Edges[e].To].Approximate
 	}
+	s.allowUnderPins()
 	// Roots that are alike in target and in the most approximate runs that they
 	// could depend on are surveyed together.
 	type kind struct {
@@ -70,6 +71,22 @@ func surveyAccuracy(g *rungraph.Graph) *accuracySurvey {
 		s.visitFrom(roots, k.most)
 	}
 	return s
+}
+
+// allowUnderPins keeps every edge that a pin can reach, as a pin accepts any error.
+func (s *accuracySurvey) allowUnderPins() {
+	g, walker := s.g, rungraph.NewWalker(s.g)
+	for _, r := range g.Roots {
+		if g.Nodes[r.Node].Kind != rungraph.Pin {
+			continue
+		}
+		inexact := func(v rungraph.NodeID) bool { return v == r.Node || s.traits[v]&rungraph.Inexact != 0 }
+		for _, v := range walker.Reach(r.Node, inexact) {
+			for _, slot := range g.SlotsOf(v) {
+				clear(s.useless[slot.First:slot.End])
+			}
+		}
+	}
 }
 
 // visitFrom finds the approximate runs that some roots of one target can use.

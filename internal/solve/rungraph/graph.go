@@ -63,6 +63,9 @@ const (
 	// Setup is a leaf that pays a candidate's set-up cost. Each of its runs reads
 	// it through a last slot, which is no input.
 	Setup
+	// Pin is a root with one edge, to a kept run that every plan must hold. It is
+	// no query: it minds nothing that lies under it, and so has no traits.
+	Pin
 	// Settled is a free leaf. It stands for runs that every plan holds and
 	// that another root pays for.
 	Settled
@@ -115,7 +118,7 @@ type Edge struct {
 // Root is a node that every plan selects, with the requirements of its query.
 type Root struct {
 	Node NodeID
-	// Query is None for a run that was settled.
+	// Query is None for a pin, and for a run that was settled.
 	Query      memo.QueryID
 	Accuracy   memo.Accuracy
 	MaxLatency time.Duration
@@ -165,6 +168,9 @@ func (g *Graph) Readers(v NodeID) memo.Readers {
 
 // Forbids reports whether a root can never depend on a node.
 func (g *Graph) Forbids(r *Root, v NodeID) bool {
+	if r.Query == None {
+		return false
+	}
 	n := &g.Nodes[v]
 	if n.Guarded {
 		only := g.Readers(v).Only

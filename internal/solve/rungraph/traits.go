@@ -24,6 +24,9 @@ func (g *Graph) Traits() []Trait {
 	traits, all := make([]Trait, len(g.Nodes)), g.AllNodes()
 	g.BottomUp(all, func(v NodeID) bool {
 		n, t := &g.Nodes[v], traits[v]
+		if n.Kind == Pin {
+			return false
+		}
 		if n.Approximate {
 			t |= Inexact
 		}
