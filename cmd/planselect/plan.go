@@ -22,7 +22,7 @@ type planCmd struct {
 
 var planFormats = map[string]func(*report.Plan, io.Writer) error{
 	"text": (*report.Plan).WriteText, "json": (*report.Plan).WriteJSON,
-	"dot": render.DOT, "mermaid": render.Mermaid, "html": render.HTML,
+	"dot": (*report.Plan).WriteDOT, "mermaid": (*report.Plan).WriteMermaid, "html": render.HTML,
 }
 
 func (*planCmd) Help() string {

@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"fmt"
 	"math"
-	"slices"
-	"strconv"
 
 	"github.com/planselect/planselect/internal/input/pipeline"
+	"github.com/planselect/planselect/internal/report/dag"
 	"github.com/planselect/planselect/internal/report/human"
 	"github.com/planselect/planselect/memo"
 	"github.com/planselect/planselect/promql"
@@ -20,7 +19,7 @@ func New(problem *pipeline.Problem, result selection.Result) *Plan {
 	unknown := Figure(math.NaN())
 	p := &Plan{
 		Status: result.Status.String(), Stopped: result.Stopped.String(), Cost: unknown, Objective: unknown, Bound: Figure(result.Bound), HeldBytes: unknown,
-		Runs: []Run{}, Queries: []Query{},
+		Runs: []dag.Run{}, Queries: []Query{},
 		Skipped:  append([]promql.Skipped{}, problem.Skipped...),
 		Assumed:  groupAssumptions(problem.Assumed),
 		Warnings: append(append([]string{}, result.Notes...), problem.Notes...),
@@ -43,7 +42,7 @@ func New(problem *pipeline.Problem, result selection.Result) *Plan {
 	switch result.Status {
 	case selection.Optimal, selection.Feasible:
 		p.Cost, p.Objective, p.HeldBytes = Figure(result.Cost), Figure(result.Objective), Figure(result.Breakdown.HeldBytes)
-		p.addRuns(m, result)
+		p.Runs = dag.Runs(m, result.Plan, result.Breakdown)
 		p.addFanOuts(m, result.Plan)
 		p.addOutcomes(m, result)
 		p.addSubtotals(problem.Baseline)
@@ -58,66 +57,11 @@ func New(problem *pipeline.Problem, result selection.Result) *Plan {
 	return p
 }
 
-func (p *Plan) addRuns(m *memo.Memo, result selection.Result) {
-	contexts := map[memo.Context]string{}
-	contextsOfKind := map[memo.ContextKind]int{}
-	for id, run := range result.Plan.Runs {
-		kind := run.Context.Kind
-		if _, ok := contexts[run.Context]; !ok {
-			number := contextsOfKind[kind]
-			if kind == memo.QueryContext {
-				number = int(run.Context.Query)
-			}
-			contexts[run.Context] = kind.String() + ":" + strconv.Itoa(number)
-			contextsOfKind[kind]++
-		}
-		c, cost := m.Candidate(run.Candidate), result.Breakdown.Runs[id]
-		p.Runs = append(p.Runs, Run{
-			ID: memo.RunID(id), Context: contexts[run.Context], ContextKind: kind.String(),
-			Group: c.Group, GroupKind: m.Group(c.Group).Kind, GroupName: m.Group(c.Group).Name,
-			Key: m.Key(run.Candidate), Op: c.Op, Label: Label(c), Properties: describeProperties(c), Placement: c.Placement,
-			Inputs: append([]memo.RunID{}, run.Inputs...),
-			Cost:   cost.Total(), Keep: cost.Keep.Seconds(), HeldBytes: cost.HeldBytes,
-			Setup: cost.Setup, Refresh: c.Storage.Refresh.Seconds(), Times: run.Context.Loop.Times,
-			configuration: configuration(c),
-		})
-	}
-}
-
-// Label returns a candidate's operator and configuration, as in "build (k=412)".
-func Label(c *memo.Candidate) string {
-	if configured := configuration(c); configured != "" {
-		return c.Op + " (" + configured + ")"
-	}
-	return c.Op
-}
-
-// configuration leaves out a tag that only repeats the placement.
-func configuration(c *memo.Candidate) string {
-	properties := c.Properties
-	properties.Tags = slices.DeleteFunc(slices.Clone(properties.Tags), func(tag string) bool {
-		return tag == c.Placement.Materialization.String()
-	})
-	return properties.String()
-}
-
-func describeProperties(c *memo.Candidate) Properties {
-	properties := Properties{
-		Timing: c.Placement.Timing.String(), Materialization: c.Placement.Materialization.String(),
-		Pipeline: c.Placement.Pipeline, Tags: c.Properties.Tags, Numbers: map[string]float64{},
-	}
-	for _, n := range c.Properties.Numbers {
-		properties.Numbers[n.Name] = n.Value
-	}
-	return properties
-}
-
 func (p *Plan) addOutcomes(m *memo.Memo, result selection.Result) {
 	for i, outcome := range result.Breakdown.Queries {
 		id, q := memo.QueryID(i), &p.Queries[i]
 		q.Root, q.Latency, q.Cost = &result.Plan.Roots[i], Figure(outcome.Latency.Seconds()), 0
 		q.Accuracy = NewAccuracy(outcome.Accuracy)
-		p.addReader(id)
 		if _, bounded := m.Query(id).LatencyBound(); !bounded && q.Interval > 0 && float64(q.Latency) > q.Interval {
 			p.Warnings = append(p.Warnings, fmt.Sprintf("query %q takes %s, which outlasts its interval of %s; max_latency would bound it",
 				q.Name, human.Duration(float64(q.Latency)), human.Duration(q.Interval)))
@@ -126,19 +70,6 @@ func (p *Plan) addOutcomes(m *memo.Memo, result selection.Result) {
 	for i := range p.Runs {
 		for _, q := range p.Runs[i].Readers {
 			p.Queries[q].Cost += Figure(p.Runs[i].Share())
-		}
-	}
-}
-
-// addReader adds q to every run that it depends on. Queries come in order, so a
-// run that has q already has it last.
-func (p *Plan) addReader(q memo.QueryID) {
-	for stack := []memo.RunID{*p.Queries[q].Root}; len(stack) > 0; {
-		run := &p.Runs[stack[len(stack)-1]]
-		stack = stack[:len(stack)-1]
-		if n := len(run.Readers); n == 0 || run.Readers[n-1] != q {
-			run.Readers = append(run.Readers, q)
-			stack = append(stack, run.Inputs...)
 		}
 	}
 }

@@ -3,7 +3,8 @@
 //
 // Its folders hold the rest of what the program prints:
 //
-//	render    a plan as DOT, Mermaid or an HTML page
+//	render    the HTML pages
+//	dag       the runs of a plan, and their picture as DOT or Mermaid
 //	explain   one query's plan, and why not its alternatives
 //	fanoutio  a fan-out tree
 //	progress  the line on a terminal during long work
@@ -11,5 +12,6 @@
 //	jsonout   the JSON writer of every command
 //	tree      the branches of a tree printed as text
 //
-// Of the internal folders, these packages may import solve, prom, input and stats.
+// Of the internal folders, these packages may import solve, prom, input and
+// stats. Public packages use dag, human and tree, so those import none of them.
 package report

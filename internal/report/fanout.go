@@ -45,7 +45,7 @@ func (p *Plan) addFanOuts(m *memo.Memo, plan memo.Plan) {
 			p.FanOuts = append(p.FanOuts, described[tree])
 		}
 		described[tree].Runs = append(described[tree].Runs, memo.RunID(id))
-		p.Runs[id].fanOut = described[tree].outline
+		p.Runs[id].FanOut = described[tree].outline
 	}
 }
 

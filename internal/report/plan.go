@@ -5,6 +5,7 @@ import (
 	"io"
 	"math"
 
+	"github.com/planselect/planselect/internal/report/dag"
 	"github.com/planselect/planselect/internal/report/jsonout"
 	"github.com/planselect/planselect/memo"
 	"github.com/planselect/planselect/promql"
@@ -23,7 +24,7 @@ type Plan struct {
 	HeldBytes    Figure            `json:"held_bytes"`
 	Subtotals    []Subtotal        `json:"subtotals,omitempty"`
 	Queries      []Query           `json:"queries"`
-	Runs         []Run             `json:"runs"`
+	Runs         []dag.Run         `json:"runs"`
 	FanOuts      []*FanOut         `json:"fanouts,omitempty"`
 	Choices      map[string]string `json:"choices,omitzero"`
 	Conflict     *Conflict         `json:"conflict,omitempty"`
@@ -77,7 +78,7 @@ type Query struct {
 	Root     *memo.RunID `json:"root"`
 	Latency  Figure      `json:"latency"`
 	Accuracy *Accuracy   `json:"accuracy"`
-	// Cost is the sum of [Run.Share] over the query's runs.
+	// Cost is the sum of [dag.Run.Share] over the query's runs.
 	Cost         Figure  `json:"cost"`
 	BaselineCost float64 `json:"baseline_cost,omitempty"`
 }
@@ -95,66 +96,13 @@ type Accuracy struct {
 	Metric  string  `json:"metric"`
 	Epsilon float64 `json:"epsilon"`
 	Delta   float64 `json:"delta"`
+
+	of memo.Accuracy
 }
 
 // NewAccuracy describes a target or an outcome.
 func NewAccuracy(a memo.Accuracy) *Accuracy {
-	return &Accuracy{Metric: a.Metric.String(), Epsilon: a.Epsilon, Delta: a.Delta}
-}
-
-// Run is one operator in one context.
-type Run struct {
-	ID memo.RunID `json:"id"`
-	// Context is its kind and a number, as in "shared:3".
-	Context     string       `json:"context"`
-	ContextKind string       `json:"context_kind"`
-	Group       memo.GroupID `json:"group"`
-	GroupKind   string       `json:"group_kind"`
-	GroupName   string       `json:"group_name"`
-	// Key finds the run's candidate again in a rebuilt memo.
-	Key        string       `json:"key"`
-	Op         string       `json:"op"`
-	Properties Properties   `json:"properties"`
-	Inputs     []memo.RunID `json:"inputs"`
-	Cost       float64      `json:"cost"`
-	Setup      float64      `json:"setup,omitempty"`
-	Refresh    float64      `json:"refresh,omitempty"`
-	Times      float64      `json:"times,omitempty"`
-	Keep       float64      `json:"keep,omitempty"`
-	HeldBytes  float64      `json:"held_bytes,omitempty"`
-
-	// Label is Op with the numbers and tags that it delivers.
-	Label string `json:"-"`
-	// Readers lists, in order, the queries that depend on the run.
-	Readers []memo.QueryID `json:"-"`
-	// Placement is the candidate's.
-	Placement memo.Placement `json:"-"`
-
-	configuration, fanOut string
-}
-
-// IsSource reports whether the run is raw data, stored as it arrives. A memo
-// may call a group a source and yet scan it for each query, which is not that.
-func (r *Run) IsSource() bool {
-	return r.GroupKind == promql.KindSource && r.Placement.Timing == memo.IngestionTime
-}
-
-// Share returns what each reader pays for the run: an equal part. Raw data is
-// charged to no query, as in the baseline.
-func (r *Run) Share() float64 {
-	if r.IsSource() {
-		return 0
-	}
-	return r.Cost / float64(len(r.Readers))
-}
-
-// Properties is a run's configuration and placement.
-type Properties struct {
-	Timing          string             `json:"timing"`
-	Materialization string             `json:"materialization"`
-	Pipeline        string             `json:"pipeline,omitempty"`
-	Numbers         map[string]float64 `json:"numbers,omitempty"`
-	Tags            []string           `json:"tags,omitempty"`
+	return &Accuracy{Metric: a.Metric.String(), Epsilon: a.Epsilon, Delta: a.Delta, of: a}
 }
 
 // Conflict is a set of demands that no plan meets together.
@@ -171,6 +119,20 @@ type Demand struct {
 	Nearest     float64 `json:"nearest,omitempty"`
 	Description string  `json:"description"`
 }
+
+func (p *Plan) picture() dag.Picture {
+	picture := dag.Picture{Caption: p.Claim(), Runs: p.Runs}
+	for _, q := range p.Queries {
+		picture.Queries = append(picture.Queries, dag.Query{Name: q.Name, Root: q.Root})
+	}
+	return picture
+}
+
+// WriteDOT writes the plan for Graphviz.
+func (p *Plan) WriteDOT(w io.Writer) error { return p.picture().WriteDOT(w) }
+
+// WriteMermaid writes the plan as a flowchart.
+func (p *Plan) WriteMermaid(w io.Writer) error { return p.picture().WriteMermaid(w) }
 
 // WriteJSON writes the plan as one JSON object.
 func (p *Plan) WriteJSON(w io.Writer) error { return jsonout.Write(w, p) }

@@ -3,6 +3,7 @@ package report
 import (
 	"strings"
 
+	"github.com/planselect/planselect/internal/report/dag"
 	"github.com/planselect/planselect/internal/report/human"
 	"github.com/planselect/planselect/memo"
 )
@@ -10,26 +11,26 @@ import (
 // section is a list of runs in the text.
 type section struct {
 	title, one, many string
-	holds            func(*Run) bool
+	holds            func(*dag.Run) bool
 	// worth orders the runs, given each one's cost and what its readers save.
-	worth func(r *Run, cost, saving float64) float64
+	worth func(r *dag.Run, cost, saving float64) float64
 }
 
 var sections = []section{
 	{
 		title: "Precomputed", one: "result", many: "results",
-		holds: func(r *Run) bool { return r.Placement.Materialization == memo.Kept && !r.IsSource() },
-		worth: func(_ *Run, _, saving float64) float64 { return saving },
+		holds: func(r *dag.Run) bool { return r.Placement.Materialization == memo.Kept && !r.IsSource() },
+		worth: func(_ *dag.Run, _, saving float64) float64 { return saving },
 	},
 	{
 		title: "Shared within an evaluation", one: "result", many: "results",
-		holds: func(r *Run) bool { return r.Placement.Materialization == memo.Shared && len(r.Readers) > 1 },
-		worth: func(r *Run, cost, _ float64) float64 { return cost * float64(len(r.Readers)-1) },
+		holds: func(r *dag.Run) bool { return r.Placement.Materialization == memo.Shared && len(r.Readers) > 1 },
+		worth: func(r *dag.Run, cost, _ float64) float64 { return cost * float64(len(r.Readers)-1) },
 	},
 	{
 		title: "Fanned out", one: "scan", many: "scans",
-		holds: func(r *Run) bool { return r.fanOut != "" },
-		worth: func(_ *Run, cost, _ float64) float64 { return cost },
+		holds: func(r *dag.Run) bool { return r.FanOut != "" },
+		worth: func(_ *dag.Run, cost, _ float64) float64 { return cost },
 	},
 }
 
@@ -37,7 +38,7 @@ var sections = []section{
 // the runs that exist only to feed it.
 func (p *Plan) writeSection(out *page, s section) {
 	costs := p.costsWithFeeders()
-	var runs []*Run
+	var runs []*dag.Run
 	var total float64
 	for i := range p.Runs {
 		if run := &p.Runs[i]; s.holds(run) {
@@ -53,12 +54,12 @@ func (p *Plan) writeSection(out *page, s section) {
 	}
 	out.heading(title)
 	savings := p.savingsThrough(runs)
-	runs = top(runs, len(runs), func(r *Run) float64 { return costs[r.ID] })
+	runs = top(runs, len(runs), func(r *dag.Run) float64 { return costs[r.ID] })
 	var rows [][]string
-	for _, run := range top(runs, maxRunsShown, func(r *Run) float64 { return s.worth(r, costs[r.ID], savings[r.ID]) }) {
+	for _, run := range top(runs, maxRunsShown, func(r *dag.Run) float64 { return s.worth(r, costs[r.ID], savings[r.ID]) }) {
 		rows = append(rows, []string{human.Cost(costs[run.ID]), human.Clip(run.GroupName, lineWidth-12)})
-		if run.fanOut != "" {
-			rows = append(rows, []string{"", "  " + run.fanOut})
+		if run.FanOut != "" {
+			rows = append(rows, []string{"", "  " + run.FanOut})
 		}
 		rows = append(rows, []string{"", "  " + p.howAndForWhom(run)})
 	}
@@ -67,10 +68,10 @@ func (p *Plan) writeSection(out *page, s section) {
 }
 
 // howAndForWhom returns text such as "k=412, at ingestion, kept 1h, for p50, p99".
-func (p *Plan) howAndForWhom(run *Run) string {
+func (p *Plan) howAndForWhom(run *dag.Run) string {
 	var facts []string
-	if run.configuration != "" {
-		facts = append(facts, human.Clip(run.configuration, 30))
+	if run.Configuration != "" {
+		facts = append(facts, human.Clip(run.Configuration, 30))
 	}
 	if run.Placement.Materialization == memo.Kept {
 		facts = append(facts, run.Role())
@@ -81,7 +82,7 @@ func (p *Plan) howAndForWhom(run *Run) string {
 
 // savingsThrough credits what each query saves on its baseline, in equal parts,
 // to those of the runs that it reads. It is good for ordering them, no more.
-func (p *Plan) savingsThrough(runs []*Run) []float64 {
+func (p *Plan) savingsThrough(runs []*dag.Run) []float64 {
 	read := make([]float64, len(p.Queries))
 	for _, run := range runs {
 		for _, q := range run.Readers {

@@ -6,8 +6,8 @@ import (
 
 	"github.com/planselect/planselect/costs"
 	"github.com/planselect/planselect/internal/input/pipeline"
+	"github.com/planselect/planselect/internal/report/dag"
 	"github.com/planselect/planselect/internal/report/human"
-	"github.com/planselect/planselect/memo"
 	"github.com/planselect/planselect/selection"
 )
 
@@ -89,7 +89,7 @@ func (p *Plan) Counts() string {
 }
 
 // ReaderNames returns the names of the queries that depend on a run.
-func (p *Plan) ReaderNames(run *Run) []string {
+func (p *Plan) ReaderNames(run *dag.Run) []string {
 	names := make([]string, len(run.Readers))
 	for i, q := range run.Readers {
 		names[i] = p.Queries[q].Name
@@ -97,43 +97,8 @@ func (p *Plan) ReaderNames(run *Run) []string {
 	return names
 }
 
-// SharedRole is the role of a run that several queries read within an evaluation.
-const SharedRole = "shared"
-
-// Role says when a run executes and how long its result lives. It is empty for
-// a run that only its own query reads.
-func (r *Run) Role() string {
-	kept := "kept"
-	if r.Keep > 0 {
-		kept += " " + human.Duration(r.Keep)
-	}
-	switch {
-	case r.IsSource() && r.Keep > 0:
-		return "raw data, " + kept
-	case r.IsSource():
-		return "raw data, not kept"
-	case r.Placement.Materialization == memo.Kept && r.Placement.Timing == memo.IngestionTime:
-		return "at ingestion, " + kept
-	case r.Refresh > 0:
-		return kept + ", refreshed every " + human.Duration(r.Refresh)
-	case r.Placement.Materialization == memo.Kept:
-		return kept
-	case r.Placement.Timing == memo.IngestionTime:
-		return "at ingestion"
-	case len(r.Readers) > 1:
-		return SharedRole
-	default:
-		return ""
-	}
-}
-
 // String returns "exact", or the bound, as in "rank ε=0.01 δ=0.01".
-func (a *Accuracy) String() string {
-	if a.Metric == memo.Exact.String() {
-		return a.Metric
-	}
-	return fmt.Sprintf("%s ε=%.2g δ=%.2g", a.Metric, a.Epsilon, a.Delta)
-}
+func (a *Accuracy) String() string { return human.Accuracy(a.of) }
 
 // Facts gives a planned query's source, schedule and outcome.
 func (q *Query) Facts() string {
@@ -152,27 +117,6 @@ func (q *Query) Facts() string {
 		takes += " for each of " + whole(q.Steps) + " points"
 	}
 	return join(append(facts, q.Accuracy.String(), takes)...)
-}
-
-// Facts gives a run's role, held bytes, set-up, loop and fan-out, where it has them.
-func (r *Run) Facts() []string {
-	var facts []string
-	if role := r.Role(); role != "" {
-		facts = append(facts, role)
-	}
-	if r.HeldBytes > 0 {
-		facts = append(facts, "holds "+human.Bytes(r.HeldBytes))
-	}
-	if r.Setup > 0 {
-		facts = append(facts, human.Cost(r.Setup)+" of its cost sets it up")
-	}
-	if r.Times > 1 {
-		facts = append(facts, "runs "+human.Cost(r.Times)+" times in a loop")
-	}
-	if r.fanOut != "" {
-		facts = append(facts, r.fanOut)
-	}
-	return facts
 }
 
 // ConflictLines describes each demand of the conflict, if there is one.

@@ -6,12 +6,12 @@ import (
 	"math"
 	"strconv"
 	"strings"
-	"time"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/dustin/go-humanize"
-	"github.com/prometheus/common/model"
+
+	"github.com/planselect/planselect/memo"
 )
 
 // Cost returns three significant digits, and all of a whole part that is longer.
@@ -50,7 +50,7 @@ func Percent(fraction float64) string {
 // minute it keeps three significant digits.
 func Duration(seconds float64) string {
 	if seconds >= 60 && seconds < math.MaxInt64/1e9 {
-		return model.Duration(time.Duration(math.Round(seconds)) * time.Second).String()
+		return wholeSeconds(int64(math.Round(seconds)))
 	}
 	for _, unit := range []string{"s", "ms", "µs"} {
 		if seconds >= 0.9995 || seconds == 0 {
@@ -59,6 +59,31 @@ func Duration(seconds float64) string {
 		seconds *= 1000
 	}
 	return Cost(seconds) + "ns"
+}
+
+// wholeSeconds uses years and weeks only where they leave no rest, since 90d
+// reads better than 12w6d. Prometheus's own code for this is not to be linked here.
+func wholeSeconds(left int64) string {
+	const day = 24 * 60 * 60
+	var text string
+	for _, unit := range []struct {
+		name    string
+		seconds int64
+	}{{"y", 365 * day}, {"w", 7 * day}, {"d", day}, {"h", 60 * 60}, {"m", 60}, {"s", 1}} {
+		if left >= unit.seconds && (unit.seconds <= day || left%unit.seconds == 0) {
+			text += strconv.FormatInt(left/unit.seconds, 10) + unit.name
+			left %= unit.seconds
+		}
+	}
+	return text
+}
+
+// Accuracy returns "exact", or the bound, as in "rank ε=0.01 δ=0.01".
+func Accuracy(a memo.Accuracy) string {
+	if a.Metric == memo.Exact {
+		return a.Metric.String()
+	}
+	return fmt.Sprintf("%s ε=%.2g δ=%.2g", a.Metric, a.Epsilon, a.Delta)
 }
 
 // Bytes returns a size, as in "1.2 GB".

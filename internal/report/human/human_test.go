@@ -3,9 +3,11 @@ package human
 import (
 	"strings"
 	"testing"
+	"time"
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/prometheus/common/model"
 	"github.com/stretchr/testify/assert"
 	"pgregory.net/rapid"
 )
@@ -24,6 +26,14 @@ func TestFiguresKeepTheDigitsThatMatter(t *testing.T) {
 	} {
 		assert.Equal(t, c[0], c[1])
 	}
+}
+
+func TestLongDurationsReadAsInPrometheus(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		unit := rapid.SampledFrom([]time.Duration{time.Second, time.Hour, 24 * time.Hour, 365 * 24 * time.Hour}).Draw(t, "unit")
+		d := unit * time.Duration(rapid.IntRange(60, 200).Draw(t, "count"))
+		assert.Equal(t, model.Duration(d).String(), Duration(d.Seconds()))
+	})
 }
 
 func TestLineEscapesOnlyWhatWouldMoveTheCursor(t *testing.T) {

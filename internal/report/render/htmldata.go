@@ -106,7 +106,7 @@ func pageRuns(p *report.Plan) []pageRun {
 	for i := range p.Runs {
 		run := &p.Runs[i]
 		shown := pageRun{
-			Label: run.Label, Result: run.GroupName, Style: styleOf(run).name, Role: run.Role(), Facts: capitalised(facts(run)) + ".",
+			Label: run.Label, Result: run.GroupName, Style: run.Style(), Role: run.Role(), Facts: capitalised(run.Summary()) + ".",
 			Cost: human.Cost(run.Cost), Part: human.Cost(run.Share()), Share: run.Share(), Inputs: run.Inputs, Readers: run.Readers,
 		}
 		if utf8.RuneCountInString(run.Label) > titleWidth {

@@ -18,7 +18,6 @@ import (
 	"github.com/planselect/planselect/internal/input/pipeline"
 	"github.com/planselect/planselect/internal/report"
 	"github.com/planselect/planselect/internal/report/human"
-	"github.com/planselect/planselect/internal/report/render"
 	"github.com/planselect/planselect/internal/testutil/testenv"
 	"github.com/planselect/planselect/memo"
 	"github.com/planselect/planselect/selection"
@@ -95,7 +94,7 @@ func assertEachNameShows(t *testing.T, lines []string) {
 func TestGraphvizDrawsAwkwardNamesAsText(t *testing.T) {
 	var complaints bytes.Buffer
 	dot := exec.Command(testenv.Program(t, "dot"), "-Tsvg")
-	dot.Stdin, dot.Stderr = strings.NewReader(written(t, render.DOT, planOf(t, awkward))), &complaints
+	dot.Stdin, dot.Stderr = strings.NewReader(written(t, (*report.Plan).WriteDOT, planOf(t, awkward))), &complaints
 	svg, err := dot.Output()
 	require.NoError(t, err, complaints.String())
 
@@ -110,15 +109,15 @@ func TestPicturesLabelTheOperandsOfARunWithSeveral(t *testing.T) {
 	plan := planOfRules(t, "b - a")
 	root := plan.Runs[*plan.Queries[0].Root]
 	require.Contains(t, plan.Runs[root.Inputs[1]].GroupName, "a")
-	assert.Contains(t, written(t, render.DOT, plan), fmt.Sprintf(`r%d -> r%d [label="$2"`, root.Inputs[1], root.ID))
-	assert.Contains(t, written(t, render.Mermaid, plan), fmt.Sprintf(`r%d -->|"#36;2"| r%d`, root.Inputs[1], root.ID))
+	assert.Contains(t, written(t, (*report.Plan).WriteDOT, plan), fmt.Sprintf(`r%d -> r%d [label="$2"`, root.Inputs[1], root.ID))
+	assert.Contains(t, written(t, (*report.Plan).WriteMermaid, plan), fmt.Sprintf(`r%d -->|"#36;2"| r%d`, root.Inputs[1], root.ID))
 }
 
 func TestMermaidLabelsHoldNoMarkupAndDecodeToTheNames(t *testing.T) {
 	node := regexp.MustCompile(`^  [rq]\d+\(?\["((?:[^"#<>&%$*_:;\\` + "`" + `]|#\d+;|<br>)+)"\]\)?:::\w+$`)
 	other := regexp.MustCompile(`^(flowchart BT|  %% Cost [\w ]+|  r\d+ --> [rq]\d+|  classDef [\w :#,]+)\n$`)
 	var lines []string
-	for line := range strings.Lines(written(t, render.Mermaid, planOf(t, awkward))) {
+	for line := range strings.Lines(written(t, (*report.Plan).WriteMermaid, planOf(t, awkward))) {
 		match := node.FindStringSubmatch(strings.TrimSuffix(line, "\n"))
 		if match == nil {
 			assert.Regexp(t, other, line)

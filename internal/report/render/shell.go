@@ -1,3 +1,6 @@
+// Package render writes the HTML pages: that of a plan, and that of the changes
+// of the rules command. Each is one file that needs no network, and in which
+// users' text stays text.
 package render
 
 import (

@@ -1,4 +1,4 @@
-package render
+package dag
 
 import (
 	"bufio"
@@ -6,7 +6,6 @@ import (
 	"io"
 	"strings"
 
-	"github.com/planselect/planselect/internal/report"
 	"github.com/planselect/planselect/internal/report/human"
 )
 
@@ -17,10 +16,10 @@ func dotLabel(lines ...string) string {
 	return `"` + dotEscaper.Replace(strings.Join(lines, "\n")) + `"`
 }
 
-// DOT writes the plan for Graphviz. Arrows follow the data, from runs to queries.
-func DOT(p *report.Plan, w io.Writer) error {
+// WriteDOT writes the plan for Graphviz. Arrows follow the data, from runs to queries.
+func (p Picture) WriteDOT(w io.Writer) error {
 	out := bufio.NewWriter(w)
-	fmt.Fprintf(out, "digraph plan {\n  graph [rankdir=BT, fontname=Helvetica, labelloc=b, label=%s];\n", dotLabel(p.Claim()))
+	fmt.Fprintf(out, "digraph plan {\n  graph [rankdir=BT, fontname=Helvetica, labelloc=b, label=%s];\n", dotLabel(p.Caption))
 	fmt.Fprintln(out, `  node [shape=box, style="rounded,filled", fontname=Helvetica, fontsize=11];`)
 	for i := range p.Runs {
 		run := &p.Runs[i]

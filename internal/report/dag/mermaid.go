@@ -1,4 +1,4 @@
-package render
+package dag
 
 import (
 	"bufio"
@@ -7,7 +7,6 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/planselect/planselect/internal/report"
 	"github.com/planselect/planselect/internal/report/human"
 )
 
@@ -33,10 +32,10 @@ func mermaidLabel(lines ...string) string {
 	return `"` + b.String() + `"`
 }
 
-// Mermaid writes the plan as a flowchart. Arrows follow the data, from runs to queries.
-func Mermaid(p *report.Plan, w io.Writer) error {
+// WriteMermaid writes the plan as a flowchart. Arrows follow the data, from runs to queries.
+func (p Picture) WriteMermaid(w io.Writer) error {
 	out := bufio.NewWriter(w)
-	fmt.Fprintf(out, "flowchart BT\n  %%%% %s\n", p.Claim())
+	fmt.Fprintf(out, "flowchart BT\n  %%%% %s\n", p.Caption)
 	for i := range p.Runs {
 		run := &p.Runs[i]
 		fmt.Fprintf(out, "  r%d[%s]:::%s\n", run.ID, mermaidLabel(label(run)...), styleOf(run).name)

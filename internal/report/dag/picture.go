@@ -1,16 +1,27 @@
-// Package render draws a plan as DOT, Mermaid or one offline HTML page, and the
-// changes of the rules command as such a page. Each format escapes users' text
-// in one place, so that it stays text.
-package render
+package dag
 
 import (
 	"strconv"
 	"strings"
 
-	"github.com/planselect/planselect/internal/report"
 	"github.com/planselect/planselect/internal/report/human"
 	"github.com/planselect/planselect/memo"
 )
+
+// Picture is a plan to draw. Each format escapes users' text in one place, so
+// that it stays text.
+type Picture struct {
+	// Caption is in our own words, on one line.
+	Caption string
+	Runs    []Run
+	Queries []Query
+}
+
+// Query is a node above the runs. Root is nil if there is no plan.
+type Query struct {
+	Name string
+	Root *memo.RunID
+}
 
 // labelWidth bounds a line of a node's label.
 const labelWidth = 72
@@ -25,7 +36,7 @@ var (
 	keptStyle   = style{"kept", "#e3f6ee", "#14805e", "#1b2029"}
 )
 
-func styleOf(run *report.Run) style {
+func styleOf(run *Run) style {
 	switch {
 	case run.Placement.Materialization == memo.Kept || run.Placement.Timing == memo.IngestionTime:
 		return keptStyle
@@ -36,12 +47,16 @@ func styleOf(run *report.Run) style {
 	}
 }
 
-func facts(run *report.Run) string {
-	return strings.Join(append([]string{"cost " + human.Cost(run.Cost)}, run.Facts()...), ", ")
+// Style is "kept", "shared" or "own", by which a picture colours the run.
+func (r *Run) Style() string { return styleOf(r).name }
+
+// Summary gives the run's cost and its facts on one line.
+func (r *Run) Summary() string {
+	return strings.Join(append([]string{"cost " + human.Cost(r.Cost)}, r.Facts()...), ", ")
 }
 
 // operand labels the edge to one of a run's inputs, where their order matters.
-func operand(run *report.Run, position int) string {
+func operand(run *Run, position int) string {
 	if len(run.Inputs) == 1 {
 		return ""
 	}
@@ -49,8 +64,8 @@ func operand(run *report.Run, position int) string {
 }
 
 // label returns the lines of a run's node.
-func label(run *report.Run) []string {
-	summary := facts(run)
+func label(run *Run) []string {
+	summary := run.Summary()
 	if len(run.Readers) > 1 {
 		summary += ", " + human.Count(len(run.Readers), "query", "queries")
 	}
