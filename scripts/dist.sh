@@ -20,6 +20,8 @@ esac
 echo "$libraries" | while read -r library; do cp -L "$library" "$stage/lib"; done
 
 cp "$highs/share/doc/HIGHS/LICENSE.txt" "$stage/licenses/highs"
+mkdir "$stage/licenses/dagre"
+cp internal/report/render/page/dagre/dagre.min.js.LEGAL.txt "$stage/licenses/dagre"
 # libstdc++ and libgcc are under the GPL, version 3, with the runtime exception.
 cp -RL "$highs/share/licenses/." "$stage/licenses"
 for gpl in /usr/share/common-licenses/GPL-3 /usr/share/licenses/*/COPYING3 /usr/share/licenses/spdx/GPL-3.0-only.txt; do

@@ -11,6 +11,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/planselect/planselect/internal/input/document"
 	"github.com/planselect/planselect/memo"
 )
 
@@ -18,18 +19,17 @@ import (
 // bytes that its methods return are valid until the next read.
 type decoder struct {
 	*jsontext.Decoder
-	doc *document
+	doc *file
 }
 
-func decode(name string, data []byte) (*document, error) {
-	doc := &document{name: name, data: data, symbols: map[string]symbol{}, lets: map[string]symbol{}}
+func decode(name string, data []byte) (*file, error) {
+	doc := &file{name: name, data: data, symbols: map[string]symbol{}, lets: map[string]symbol{}}
 	// Repeated keys are caught below, where it costs less and the message can say more.
 	d := decoder{jsontext.NewDecoder(bytes.NewBuffer(doc.data), jsontext.AllowDuplicateNames(true)), doc}
 	err := d.graph()
-	var syntax *jsontext.SyntacticError
-	switch {
-	case errors.As(err, &syntax):
-		return nil, doc.errorAt(syntax.ByteOffset, "invalid JSON: %w", syntax.Err)
+	switch syntax := document.JSONError(name, data, err); {
+	case syntax != nil:
+		return nil, syntax
 	case errors.Is(err, io.EOF):
 		return nil, doc.errorAt(0, "the file is empty")
 	case err != nil:

@@ -33,49 +33,49 @@ func Parse(name string, data []byte, roots ...string) (*Graph, error) {
 	return &Graph{Memo: m, Warnings: doc.warnings()}, nil
 }
 
-func (d *document) memo(namedRoots []string) (*memo.Memo, error) {
+func (f *file) memo(namedRoots []string) (*memo.Memo, error) {
 	var b memo.Builder
-	classes, nodes, err := d.addGroups(&b)
+	classes, nodes, err := f.addGroups(&b)
 	if err != nil {
 		return nil, err
 	}
-	children, err := d.childNamespace(classes, nodes)
+	children, err := f.childNamespace(classes, nodes)
 	if err != nil {
 		return nil, err
 	}
-	roots, err := d.rootGroups(classes, namedRoots)
+	roots, err := f.rootGroups(classes, namedRoots)
 	if err != nil {
 		return nil, err
 	}
-	d.addCandidates(&b, classes, children)
-	d.addQuery(&b, roots)
+	f.addCandidates(&b, classes, children)
+	f.addQuery(&b, roots)
 	m, err := b.Freeze()
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", d.name, err)
+		return nil, fmt.Errorf("%s: %w", f.name, err)
 	}
 	return m, nil
 }
 
-func (d *document) addCandidates(b *memo.Builder, classes, children namespace) {
+func (f *file) addCandidates(b *memo.Builder, classes, children namespace) {
 	filled := make([]bool, len(classes))
 	var inputs []memo.Input
-	for i := range d.nodes {
-		n := &d.nodes[i]
+	for i := range f.nodes {
+		n := &f.nodes[i]
 		if n.subsumed || n.omitted {
 			continue
 		}
 		inputs = inputs[:0]
-		for _, child := range d.children[n.firstChild:n.endChild] {
+		for _, child := range f.children[n.firstChild:n.endChild] {
 			inputs = append(inputs, memo.Input{Group: children[child.symbol]})
 		}
 		// The id keeps apart nodes that differ in cost alone.
-		id := d.texts[n.id.symbol]
+		id := f.texts[n.id.symbol]
 		b.Add(memo.Candidate{Group: classes[n.class], Op: n.op + " (node " + id + ")", Inputs: inputs, Cost: n.cost, Payload: id})
 		filled[n.class] = true
 	}
 	// A group may not be empty, so it gets a candidate that nothing can supply.
-	for i := range d.nodes {
-		if n := &d.nodes[i]; !filled[n.class] {
+	for i := range f.nodes {
+		if n := &f.nodes[i]; !filled[n.class] {
 			op, group := "subsumed", classes[n.class]
 			if n.omitted {
 				op = "omitted"
@@ -87,7 +87,7 @@ func (d *document) addCandidates(b *memo.Builder, classes, children namespace) {
 }
 
 // addQuery adds a free candidate that reads every root, and asks for it.
-func (d *document) addQuery(b *memo.Builder, roots []memo.GroupID) {
+func (f *file) addQuery(b *memo.Builder, roots []memo.GroupID) {
 	var inputs []memo.Input
 	listed := map[memo.GroupID]bool{}
 	for _, group := range roots {
@@ -98,17 +98,17 @@ func (d *document) addQuery(b *memo.Builder, roots []memo.GroupID) {
 	}
 	top := b.Group(memo.Group{Key: "roots", Kind: "roots"})
 	b.Add(memo.Candidate{Group: top, Op: "roots", Inputs: inputs})
-	b.AddQuery(memo.Query{Name: "roots", Source: d.name, Root: top})
+	b.AddQuery(memo.Query{Name: "roots", Source: f.name, Root: top})
 }
 
-func (d *document) warnings() []string {
-	i := slices.IndexFunc(d.nodes, func(n node) bool { return n.omitted })
+func (f *file) warnings() []string {
+	i := slices.IndexFunc(f.nodes, func(n node) bool { return n.omitted })
 	if i < 0 {
 		return nil
 	}
-	id := d.nodes[i].id
+	id := f.nodes[i].id
 	return []string{fmt.Sprintf("%s: the e-graph was truncated: nodes with a null cost, such as %q, stand for what egglog left out. "+
-		"They are never chosen, and the whole e-graph may have a cheaper plan", d.place(id.offset), d.texts[id.symbol])}
+		"They are never chosen, and the whole e-graph may have a cheaper plan", f.place(id.offset), f.texts[id.symbol])}
 }
 
 // Choices maps each class that a valid plan needs to the id of one node. Of

@@ -21,22 +21,22 @@ func (n namespace) firstUnknown(ids []mention) int {
 
 // addGroups adds a group for each class. It returns the groups by the ids of
 // classes, and by the ids of their nodes.
-func (d *document) addGroups(b *memo.Builder) (classes, nodes namespace, err error) {
-	classes = slices.Repeat(namespace{noGroup}, len(d.texts))
+func (f *file) addGroups(b *memo.Builder) (classes, nodes namespace, err error) {
+	classes = slices.Repeat(namespace{noGroup}, len(f.texts))
 	nodes = slices.Clone(classes)
-	for i := range d.nodes {
-		n := &d.nodes[i]
+	for i := range f.nodes {
+		n := &f.nodes[i]
 		if classes[n.class] == noGroup {
-			name := d.texts[n.class]
+			name := f.texts[n.class]
 			classes[n.class] = b.Group(memo.Group{Key: "class " + name, Kind: "class", Name: name})
 		}
 		if nodes[n.id.symbol] != noGroup {
-			return nil, nil, d.errorAt(n.id.offset, "node %q is defined twice", d.texts[n.id.symbol])
+			return nil, nil, f.errorAt(n.id.offset, "node %q is defined twice", f.texts[n.id.symbol])
 		}
 		nodes[n.id.symbol] = classes[n.class]
 	}
 	if err := b.Err(); err != nil {
-		return nil, nil, fmt.Errorf("%s: %w", d.name, err)
+		return nil, nil, fmt.Errorf("%s: %w", f.name, err)
 	}
 	return classes, nodes, nil
 }
@@ -44,13 +44,13 @@ func (d *document) addGroups(b *memo.Builder) (classes, nodes namespace, err err
 // childNamespace decides for the whole file whether children name nodes, as the
 // format has it, or classes, as some programs write it. Deciding child by child
 // would take a missing node for a class that happens to have its id.
-func (d *document) childNamespace(classes, nodes namespace) (namespace, error) {
-	notNode, notClass := nodes.firstUnknown(d.children), classes.firstUnknown(d.children)
+func (f *file) childNamespace(classes, nodes namespace) (namespace, error) {
+	notNode, notClass := nodes.firstUnknown(f.children), classes.firstUnknown(f.children)
 	switch {
-	case notNode < 0 && notClass < 0 && d.numericChild:
+	case notNode < 0 && notClass < 0 && f.numericChild:
 		differs := func(child mention) bool { return nodes[child.symbol] != classes[child.symbol] }
-		if i := slices.IndexFunc(d.children, differs); i >= 0 {
-			return nil, d.childError(i, "may be a class or a node of another class; write it as a string if it is a node, or give the nodes other ids")
+		if i := slices.IndexFunc(f.children, differs); i >= 0 {
+			return nil, f.childError(i, "may be a class or a node of another class; write it as a string if it is a node, or give the nodes other ids")
 		}
 		return nodes, nil
 	case notNode < 0:
@@ -58,50 +58,50 @@ func (d *document) childNamespace(classes, nodes namespace) (namespace, error) {
 	case notClass < 0:
 		return classes, nil
 	case notClass > notNode:
-		return nil, d.childError(notClass, "is not the id of a class, as the children before it are")
+		return nil, f.childError(notClass, "is not the id of a class, as the children before it are")
 	default:
-		return nil, d.childError(notNode, "is not the id of a node")
+		return nil, f.childError(notNode, "is not the id of a node")
 	}
 }
 
-func (d *document) childError(i int, cause string) error {
-	reader := d.nodes[slices.IndexFunc(d.nodes, func(n node) bool { return i < n.endChild })]
-	child := d.children[i]
-	return d.errorAt(child.offset, "node %q has the child %q, which %s", d.texts[reader.id.symbol], d.texts[child.symbol], cause)
+func (f *file) childError(i int, cause string) error {
+	reader := f.nodes[slices.IndexFunc(f.nodes, func(n node) bool { return i < n.endChild })]
+	child := f.children[i]
+	return f.errorAt(child.offset, "node %q has the child %q, which %s", f.texts[reader.id.symbol], f.texts[child.symbol], cause)
 }
 
 // rootGroups resolves the roots that the user named, or else those of the file.
-func (d *document) rootGroups(classes namespace, named []string) ([]memo.GroupID, error) {
+func (f *file) rootGroups(classes namespace, named []string) ([]memo.GroupID, error) {
 	var roots []memo.GroupID
 	for _, name := range named {
-		group := d.namedClass(classes, name)
+		group := f.namedClass(classes, name)
 		if group == noGroup {
-			return nil, fmt.Errorf("%s: --root %q is neither the id of a class nor a let name%s", d.name, name, d.letHint())
+			return nil, fmt.Errorf("%s: --root %q is neither the id of a class nor a let name%s", f.name, name, f.letHint())
 		}
 		roots = append(roots, group)
 	}
 	if len(roots) > 0 {
 		return roots, nil
 	}
-	if len(d.roots) == 0 {
-		return nil, fmt.Errorf("%s: root_eclasses names no class, so name each class to compute with --root, by its id or a let name%s", d.name, d.letHint())
+	if len(f.roots) == 0 {
+		return nil, fmt.Errorf("%s: root_eclasses names no class, so name each class to compute with --root, by its id or a let name%s", f.name, f.letHint())
 	}
-	for _, root := range d.roots {
+	for _, root := range f.roots {
 		if classes[root.symbol] == noGroup {
-			return nil, d.errorAt(root.offset, "the root %q is not the id of a class", d.texts[root.symbol])
+			return nil, f.errorAt(root.offset, "the root %q is not the id of a class", f.texts[root.symbol])
 		}
 		roots = append(roots, classes[root.symbol])
 	}
 	return roots, nil
 }
 
-func (d *document) namedClass(classes namespace, name string) memo.GroupID {
-	if s, ok := d.symbols[name]; ok && classes[s] != noGroup {
+func (f *file) namedClass(classes namespace, name string) memo.GroupID {
+	if s, ok := f.symbols[name]; ok && classes[s] != noGroup {
 		return classes[s]
 	}
 	// A shell eats the $ with which egglog's let names often start.
 	for _, let := range []string{name, "$" + name} {
-		if s, ok := d.lets[let]; ok {
+		if s, ok := f.lets[let]; ok {
 			return classes[s]
 		}
 	}
@@ -109,9 +109,9 @@ func (d *document) namedClass(classes namespace, name string) memo.GroupID {
 }
 
 // letHint lists the first few let names, for the end of a message.
-func (d *document) letHint() string {
+func (f *file) letHint() string {
 	const most = 5
-	names := slices.Sorted(maps.Keys(d.lets))
+	names := slices.Sorted(maps.Keys(f.lets))
 	if len(names) == 0 {
 		return ""
 	}

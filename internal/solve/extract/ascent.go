@@ -1,103 +1,121 @@
 package extract
 
 import (
+	"cmp"
 	"context"
 	"math"
+	"slices"
 )
 
-// ascent is dual ascent on landmarks, after LM-cut (Helmert and Domshlak).
+// ascent is dual ascent on landmarks, after Wong's for Steiner arborescences
+// (Math. Programming 28, 1984) and LM-cut (Helmert and Domshlak, ICAPS 2009).
+// While some root cannot be computed for free, it finds a landmark L with no
+// free node, and charges it the price
+//
+//	y = min reduced[n] over L;   bound += y;   reduced[n] −= y for n in L.
 type ascent struct {
-	g *graph
 	dual
-	// height is the price of each class by cheapestPaths on the reduced costs.
-	height []float64
-	inside *set
-	queue  queue
-	steps  int
+	landmarks []cut
+	prices    []float64
 }
 
-// ascend finds landmarks one by one. Each adds the least reduced cost of its
-// entries to the bound and takes it off them all, until some plan is free.
-func ascend(ctx context.Context, g *graph) dual {
-	a := &ascent{g: g, dual: dual{reduced: g.costs()}, inside: newSet(g.classes())}
-	a.height = newDerivation(g).cheapestPaths(a.reduced).price
+// A preference says which nodes an ascent keeps out of its landmarks first.
+// Each gives other landmarks, and the relaxation gains from having both kinds.
+type preference uint8
+
+const (
+	// lowNodes gives the landmarks that are nearest to the roots.
+	lowNodes preference = iota
+	// cheapNodes gives the landmarks of the highest price.
+	cheapNodes
+)
+
+// ascentWork bounds the nodes that the passes of one ascent visit together.
+const ascentWork = 30_000_000
+
+func ascend(ctx context.Context, g *graph, costs []float64, prefer preference) *ascent {
+	a := &ascent{dual: dual{reduced: slices.Clone(costs)}}
 	var (
-		entries []int32
-		roots   = g.roots()
-		// Landmarks can be many and large, so the work is kept linear.
-		budget = 1_000_000 + 1000*len(g.nodes)
+		t     = newTightener(g)
+		order = upTo(len(g.nodes))
+		open  = g.roots()
+		rank  = func(n int32) float64 { return a.reduced[n] }
 	)
-	for len(roots) > 0 && a.steps < budget && ctx.Err() == nil {
-		root := a.highest(roots)
-		if a.height[root] == 0 {
-			break
-		}
-		entries = g.entries(entries[:0], a.grow(root), a.inside)
-		a.charge(entries)
-	}
-	return a.dual
-}
-
-func (a *ascent) highest(classes []int32) int32 {
-	a.steps += len(classes)
-	best := classes[0]
-	for _, c := range classes[1:] {
-		if a.height[c] > a.height[best] {
-			best = c
+	if prefer == lowNodes {
+		rank = func(n int32) float64 {
+			if a.reduced[n] == 0 {
+				return 0
+			}
+			return 1
 		}
 	}
-	return best
-}
-
-// grow returns a zone with no free entry: it takes in the highest child of any.
-// That child is at least as high as the root, so it exists.
-func (a *ascent) grow(root int32) zone {
-	a.inside.clear()
-	a.inside.add(root)
-	z := zone{root}
-	for i := 0; i < len(z); i++ {
-		a.steps += len(a.g.members[z[i]])
-		for _, n := range a.g.members[z[i]] {
-			if children := a.g.nodes[n].children; a.reduced[n] == 0 && !a.inside.hasAny(children) {
-				k := a.highest(children)
-				a.inside.add(k)
-				z = append(z, k)
+	before := func(i, j int32) int { return cmp.Or(cmp.Compare(rank(i), rank(j)), int(i-j)) }
+	slices.SortFunc(order, before)
+	charged := newSet(len(g.nodes))
+	for work := 0; len(open) > 0 && work < ascentWork && ctx.Err() == nil; work += len(g.nodes) {
+		batch := open[:min(len(open), maxLanes)]
+		open = open[len(batch):]
+		landmarks := t.tighten(singletons(batch), order, nil)
+		// Only a root that can be computed for free has a landmark with a free node.
+		landmarks = slices.DeleteFunc(landmarks, func(l cut) bool { return a.price(l) == 0 })
+		// A small landmark uses up little that others could be charged for.
+		slices.SortStableFunc(landmarks, func(a, b cut) int { return len(a.entries) - len(b.entries) })
+		charged.clear()
+		for _, l := range landmarks {
+			open = append(open, l.head)
+			if a.price(l) > 0 {
+				a.charge(l)
+				charged.addAll(l.entries)
 			}
 		}
+		reorder(order, charged, before)
 	}
-	return z
+	return a
 }
 
-func (a *ascent) charge(entries []int32) {
+func singletons(classes []int32) []zone {
+	zones := make([]zone, len(classes))
+	for i := range classes {
+		zones[i] = classes[i : i+1]
+	}
+	return zones
+}
+
+func (a *ascent) price(landmark cut) float64 {
 	least := math.Inf(1)
-	for _, n := range entries {
+	for _, n := range landmark.entries {
 		least = min(least, a.reduced[n])
 	}
-	a.bound += least
-	for _, n := range entries {
-		a.reduced[n] -= least
-		a.lower(n)
-	}
-	for len(a.queue) > 0 {
-		if height, c := a.queue.pop(); height == a.height[c] {
-			for _, p := range a.g.parents[c] {
-				if height+a.reduced[p] < a.height[a.g.nodes[p].class] {
-					a.lower(p)
-				}
-			}
-			a.steps += len(a.g.parents[c])
-		}
-	}
+	return least
 }
 
-// lower brings the height of a node's class down to what the node offers.
-func (a *ascent) lower(i int32) {
-	n, height := &a.g.nodes[i], a.reduced[i]
-	if len(n.children) > 0 {
-		height += a.height[a.highest(n.children)]
+func (a *ascent) charge(landmark cut) {
+	price := a.price(landmark)
+	a.bound += price
+	for _, n := range landmark.entries {
+		a.reduced[n] -= price
 	}
-	if height < a.height[n.class] {
-		a.height[n.class] = height
-		a.queue.push(height, n.class)
+	a.landmarks = append(a.landmarks, landmark)
+	a.prices = append(a.prices, price)
+}
+
+// reorder sorts a list that was sorted before a few of its items changed rank.
+func reorder(list []int32, changed *set, compare func(a, b int32) int) {
+	var moved []int32
+	rest := list[:0]
+	for _, item := range list {
+		if changed.has(item) {
+			moved = append(moved, item)
+		} else {
+			rest = append(rest, item)
+		}
+	}
+	slices.SortFunc(moved, compare)
+	// From the back, each moved item makes room for itself and those before it.
+	for i, item := range slices.Backward(moved) {
+		at, _ := slices.BinarySearchFunc(rest, item, compare)
+		copy(list[at+i+1:], rest[at:])
+		list[at+i] = item
+		rest = rest[:at]
 	}
 }

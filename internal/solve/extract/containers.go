@@ -7,6 +7,54 @@ const none int32 = -1
 
 func filled[T any](n int, value T) []T { return slices.Repeat([]T{value}, n) }
 
+// upTo returns the numbers from 0 to n−1.
+func upTo(n int) []int32 {
+	numbers := make([]int32, n)
+	for i := range numbers {
+		numbers[i] = int32(i)
+	}
+	return numbers
+}
+
+// marked returns the indexes of the flags that are set.
+func marked(flags []bool) []int32 {
+	var indexes []int32
+	for i, flag := range flags {
+		if flag {
+			indexes = append(indexes, int32(i))
+		}
+	}
+	return indexes
+}
+
+// shareMarked returns the share of the flags that are set.
+func shareMarked(flags []bool) float64 { return float64(len(marked(flags))) / float64(len(flags)) }
+
+func sumAt(values []float64, indexes []int32) (sum float64) {
+	for _, i := range indexes {
+		sum += values[i]
+	}
+	return sum
+}
+
+// medianAboveZero returns 0 if no value is above it.
+func medianAboveZero(values []float64) float64 {
+	values = slices.DeleteFunc(slices.Clone(values), func(value float64) bool { return value <= 0 })
+	if len(values) == 0 {
+		return 0
+	}
+	slices.Sort(values)
+	return values[len(values)/2]
+}
+
+func setOf(items []int32) map[int32]bool {
+	set := make(map[int32]bool, len(items))
+	for _, item := range items {
+		set[item] = true
+	}
+	return set
+}
+
 func pop[T any](stack *[]T) T {
 	last := len(*stack) - 1
 	top := (*stack)[last]
@@ -85,8 +133,18 @@ func (q *queue) pop() (key float64, class int32) {
 // bitset holds small integers, and joins them a word at a time.
 type bitset []uint64
 
-func (b bitset) add(i int32)      { b[i/64] |= 1 << (i % 64) }
-func (b bitset) has(i int32) bool { return b[i/64]&(1<<(i%64)) != 0 }
+func (b bitset) add(i int32) { b[i/64] |= 1 << (i % 64) }
+
+func wordsFor(bits int) int { return (bits + 63) / 64 }
+
+func (b bitset) hasAll(other bitset) bool {
+	for i, word := range other {
+		if word&^b[i] != 0 {
+			return false
+		}
+	}
+	return true
+}
 
 func (b bitset) addAll(other bitset) {
 	for i, word := range other {

@@ -76,6 +76,14 @@ type plan struct {
 	cost  float64
 }
 
+func (p plan) costs(g *graph) []float64 {
+	costs := make([]float64, len(p.nodes))
+	for i, n := range p.nodes {
+		costs[i] = g.nodes[n].cost
+	}
+	return costs
+}
+
 // planOf returns the nodes that the roots use, given a node for every class.
 func (g *graph) planOf(choice []int32) plan {
 	var p plan

@@ -2,24 +2,28 @@
 // computes the roots of an e-graph, paying for each chosen node once.
 //
 // [Solve] shrinks the graph by exact reductions and splits it into parts. Each
-// part then goes through three stages, and leaves as soon as its bound meets
-// its best plan: local search with dual ascent, the linear relaxation with
-// landmark cuts, and the MIP. One idea, the zone of zone.go, gives the steps of
-// the ascent and the rows of both models. docs/egraphs.md explains the method.
+// part goes through three stages, and leaves as soon as its bound meets its best
+// plan: dual ascent, the cutting-plane method, and branch and cut. Whenever a
+// bound rules out many nodes, the part is reduced and split again. One idea, the
+// cut of cut.go, gives the steps of the ascent and the rows of the relaxation.
+// No other solver is needed. docs/egraphs.md explains the method.
 package extract
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"log/slog"
 	"math"
 	"runtime"
 	"slices"
+	"sync/atomic"
+	"time"
 
-	"golang.org/x/sync/errgroup"
-
+	"github.com/planselect/planselect/internal/solve/gap"
 	"github.com/planselect/planselect/internal/solve/highs"
 	"github.com/planselect/planselect/internal/solve/progress"
+	"github.com/planselect/planselect/internal/solve/workers"
 	"github.com/planselect/planselect/memo"
 )
 
@@ -67,12 +71,14 @@ func GraphOf(m *memo.Memo) *Graph {
 
 // Options tunes [Solve].
 type Options struct {
-	// HiGHS, if nil, leaves the search at the built-in plan and bound.
+	// HiGHS is not used.
 	HiGHS *highs.Library
-	// Greedy stops at the first plan, which takes the cheapest tree for each class.
+	// Greedy stops at the first plan, which prices each class on its own.
 	Greedy bool
-	// Workers is the number of parts solved at once, by default GOMAXPROCS.
+	// Workers is the number of cores to use, by default GOMAXPROCS.
 	Workers int
+	// Pool, if set, gives the workers in place of Workers.
+	Pool *workers.Pool
 	// Gap stops the search once (cost − bound) / cost is no more than it.
 	Gap float64
 	// Start lists nodes to start from, as indexes into Graph.Nodes. If they hold
@@ -80,35 +86,11 @@ type Options struct {
 	Start []int32
 	// Logger, if set, gets what each pass removed and how each stage ended.
 	Logger *slog.Logger
-	// Progress, if set, is called one call at a time, never after Solve returns.
+	// Progress, if set, is called by Solve's own goroutine with each better cost or bound.
 	Progress func(cost, bound float64)
 	// Without switches passes off. The optimum stays the same.
 	Without Pass
 }
-
-// Pass is a set of the steps that only make [Solve] faster.
-type Pass uint
-
-// The passes.
-const (
-	DropDominated Pass = 1 << iota
-	LiftCosts
-	BypassClasses
-	LiftUnshared
-	DropCircular
-	PromoteNeeded
-	DropReplaceable
-	DetachRoots
-	Split
-	LocalSearch
-	DualAscent
-	FixByReducedCost
-	Relaxation
-
-	AllPasses Pass = 1<<iota - 1
-)
-
-func (p Pass) has(other Pass) bool { return p&other != 0 }
 
 // Result is the best choice found, and what is proved about it.
 type Result struct {
@@ -118,9 +100,37 @@ type Result struct {
 	// Objective is the cost of Choice, summed over the reduced graph.
 	Objective float64
 	// Bound is a cost below which there is no choice. It equals Objective if
-	// the two are within a relative 1e-10.
+	// the two are within [gap.Tolerance].
 	Bound float64
+	// Branches counts how often the search split a set of plans in two.
+	Branches int
 }
+
+// solver holds what all parts of one search have in common.
+type solver struct {
+	passes Pass
+	pool   *workers.Pool
+	log    *slog.Logger
+	began  time.Time
+	// branches counts the branchings in all parts.
+	branches *atomic.Int64
+}
+
+func newSolver(o Options) *solver {
+	if o.Workers <= 0 {
+		o.Workers = runtime.GOMAXPROCS(0)
+	}
+	return &solver{
+		passes:   AllPasses &^ o.Without,
+		pool:     cmp.Or(o.Pool, workers.New(o.Workers)),
+		branches: new(atomic.Int64),
+		log:      cmp.Or(o.Logger, slog.New(slog.DiscardHandler)),
+		began:    time.Now(),
+	}
+}
+
+// together runs tasks side by side, if workers are free.
+func (s *solver) together(tasks ...func()) { s.pool.Each(len(tasks), func(i int) { tasks[i]() }) }
 
 // Solve extracts from g. If ctx ends it returns the best choice so far, with a
 // true bound and no error. Otherwise the result does not depend on Workers.
@@ -128,63 +138,28 @@ func Solve(ctx context.Context, g *Graph, o Options) (Result, error) {
 	if err := g.check(); err != nil {
 		return Result{}, err
 	}
-	passes := AllPasses &^ o.Without
-	if o.Greedy {
-		passes = 0
-	}
-	whole := newGraph(g)
-	if !whole.reduce(ctx, passes) {
+	pruned := newGraph(g)
+	if !pruned.prune() {
 		return Result{Objective: math.Inf(1), Bound: math.Inf(1)}, nil
 	}
-	graphs := []*graph{whole.withoutHistory()}
-	if passes.has(Split) {
-		graphs = whole.split()
-	}
-	board := progress.NewBoard(whole.paid, len(graphs), func(s progress.State) {
-		if o.Progress != nil && !math.IsInf(s.Cost, 1) {
-			o.Progress(s.Cost, s.Bound)
+	start := setOf(o.Start)
+	whole := newSolver(o).newPart(pruned, "", start)
+	whole.stage = reducing{hint: start}
+	whole.traceStage("first plan")
+
+	board := progress.NewBoard(0, 1, func(now progress.State) {
+		if o.Progress != nil {
+			o.Progress(now.Cost, now.Bound)
 		}
 	})
-	parts := make([]*part, len(graphs))
-	for i, piece := range graphs {
-		parts[i] = newPart(piece, passes, o.HiGHS, func(cost, bound float64) { board.Post(i, cost, bound) })
+	board.Post(0, whole.cost, whole.bound)
+	for !o.Greedy && whole.open(ctx) && !gap.Within(whole.cost, whole.bound, o.Gap) {
+		whole.step(ctx)
+		board.Post(0, whole.cost, whole.bound)
 	}
-	if !o.Greedy {
-		if err := solveParts(ctx, parts, o); err != nil {
-			return Result{}, err
-		}
-	}
-	chosen := whole.decided
-	for _, p := range parts {
-		chosen = append(chosen, p.chosen...)
-	}
+	whole.traceStage("end")
 	total := board.Total()
-	return Result{Choice: g.choiceOf(chosen), Objective: total.Cost, Bound: total.Bound}, nil
-}
-
-// solveParts finishes each stage for all parts before the next, so that a hard
-// part cannot keep the others from a good plan and bound.
-func solveParts(ctx context.Context, parts []*part, o Options) error {
-	stages := []func(*part, context.Context) error{(*part).searchAndAscend}
-	if o.HiGHS != nil {
-		stages = append(stages, (*part).relax, (*part).branch)
-	}
-	if o.Workers <= 0 {
-		o.Workers = runtime.GOMAXPROCS(0)
-	}
-	for _, stage := range stages {
-		group, ctx := errgroup.WithContext(ctx)
-		group.SetLimit(o.Workers)
-		for _, p := range parts {
-			if p.open(ctx) {
-				group.Go(func() error { return stage(p, ctx) })
-			}
-		}
-		if err := group.Wait(); err != nil {
-			return err
-		}
-	}
-	return nil
+	return Result{Choice: g.choiceOf(whole.chosen), Objective: total.Cost, Bound: total.Bound, Branches: int(whole.branches.Load())}, nil
 }
 
 // maxCost keeps every sum of costs finite.

@@ -9,22 +9,25 @@ type dual struct {
 	reduced []float64
 }
 
-// hopelessNodes lists the nodes that are in no better plan. A plan with a node
-// also holds a path to it from a root and a path on to a leaf, and having no
-// cycle, pays for both.
-func (p *part) hopelessNodes() []int32 {
+// fixByReducedCost bans the nodes that are in no plan of interest. A plan with
+// the node n also holds a path to it from a root and a path on to a leaf, and
+// having no cycle, pays for both. So it costs at least
+//
+//	bound + above[class of n] + reduced[n] + below[n]
+//
+// with the lightest such paths by reduced cost (Duin, Steiner's Problem in Graphs, 1993).
+func (p *part) fixByReducedCost(d dual, banned []bool) {
 	if !p.passes.has(FixByReducedCost) {
-		return nil
+		return
 	}
-	g, reduced := p.g, p.dual.reduced
-	above, below := g.distances(reduced), newDerivation(g).cheapestPaths(reduced).below
-	var nodes []int32
-	for i := range g.nodes {
-		if p.meets(p.roundUp(p.dual.bound + above[g.nodes[i].class] + reduced[i] + below[i])) {
-			nodes = append(nodes, int32(i))
+	g := p.g
+	above := g.distances(d.reduced)
+	below := newDerivation(g).cheapestPaths(d.reduced).below
+	for n := range g.nodes {
+		if p.rulesOut(d.bound + above[g.nodes[n].class] + d.reduced[n] + below[n]) {
+			banned[n] = true
 		}
 	}
-	return nodes
 }
 
 // distances returns the weight of the lightest path from a root to each class.

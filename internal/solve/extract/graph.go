@@ -1,6 +1,9 @@
 package extract
 
-import "slices"
+import (
+	"iter"
+	"slices"
+)
 
 type node struct {
 	class int32
@@ -12,18 +15,13 @@ type node struct {
 	dropped  bool
 }
 
-// graph is a problem that reductions change in place. A plan for it, together
-// with the decided nodes, is a plan for the graph it came from, and costs paid
-// more there.
+// graph is a problem that reductions change in place.
 type graph struct {
 	nodes []node
 	// members and parents list, for each class, the nodes that compute it and
 	// those that read it. They may name dropped nodes until the next prune.
 	members, parents [][]int32
 	root             []bool
-
-	paid    float64
-	decided []int32 // origins
 }
 
 func newGraph(from *Graph) *graph {
@@ -40,21 +38,30 @@ func newGraph(from *Graph) *graph {
 	return g
 }
 
-// withoutHistory returns g as a problem of its own, with nothing paid or decided.
-func (g *graph) withoutHistory() *graph {
-	return &graph{nodes: g.nodes, members: g.members, parents: g.parents, root: g.root}
-}
-
 func (g *graph) classes() int { return len(g.root) }
 
-func (g *graph) roots() []int32 {
-	var roots []int32
-	for c, isRoot := range g.root {
-		if isRoot {
-			roots = append(roots, int32(c))
+func (g *graph) roots() []int32 { return marked(g.root) }
+
+func (g *graph) origins(nodes []int32) []int32 {
+	origins := make([]int32, len(nodes))
+	for i, n := range nodes {
+		origins[i] = g.nodes[n].origin
+	}
+	return origins
+}
+
+// byClass cuts a sorted list of a pruned graph's nodes into those of each class.
+func (g *graph) byClass(nodes []int32) iter.Seq[[]int32] {
+	return func(yield func([]int32) bool) {
+		for first, end := 0, 0; first < len(nodes); first = end {
+			for end < len(nodes) && g.nodes[nodes[end]].class == g.nodes[nodes[first]].class {
+				end++
+			}
+			if !yield(nodes[first:end]) {
+				return
+			}
 		}
 	}
-	return roots
 }
 
 func (g *graph) costs() []float64 {
@@ -121,27 +128,36 @@ func (g *graph) keepReachable() {
 	g.index()
 }
 
-func (g *graph) dropUngrounded() bool {
-	var (
-		waiting  = make([]int, len(g.nodes))
-		grounded = make([]bool, g.classes())
-		ready    []int32
-	)
+// ground finds the classes that can be computed without the excluded nodes, and
+// counts for each node the children that cannot.
+func (g *graph) ground(excluded func(n int32) bool) (waiting []int32, grounded []bool) {
+	waiting, grounded = make([]int32, len(g.nodes)), make([]bool, g.classes())
+	var ready []int32
 	for i := range g.nodes {
-		if waiting[i] = len(g.nodes[i].children); waiting[i] == 0 {
+		waiting[i] = int32(len(g.nodes[i].children))
+		if waiting[i] == 0 {
 			ready = append(ready, int32(i))
 		}
 	}
 	for len(ready) > 0 {
-		if n := &g.nodes[pop(&ready)]; !n.dropped && !grounded[n.class] {
-			grounded[n.class] = true
-			for _, p := range g.parents[n.class] {
-				if waiting[p]--; waiting[p] == 0 {
-					ready = append(ready, p)
-				}
+		n := pop(&ready)
+		c := g.nodes[n].class
+		if grounded[c] || excluded(n) {
+			continue
+		}
+		grounded[c] = true
+		for _, p := range g.parents[c] {
+			waiting[p]--
+			if waiting[p] == 0 {
+				ready = append(ready, p)
 			}
 		}
 	}
+	return waiting, grounded
+}
+
+func (g *graph) dropUngrounded() bool {
+	waiting, grounded := g.ground(func(n int32) bool { return g.nodes[n].dropped })
 	for i := range g.nodes {
 		if n := &g.nodes[i]; waiting[i] > 0 || slices.Contains(n.children, n.class) {
 			n.dropped = true

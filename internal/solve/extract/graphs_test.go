@@ -1,6 +1,7 @@
 package extract
 
 import (
+	"cmp"
 	"math"
 	"math/rand/v2"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/planselect/planselect/internal/solve/highs"
+	"github.com/planselect/planselect/internal/testutil/testenv/highsenv"
 )
 
 var costKinds = []func(*rand.Rand) float64{
@@ -104,7 +106,7 @@ func enumerate(g *Graph) float64 {
 // textbook returns the optimum of a graph with whole costs. It reaches larger
 // graphs than enumerate does.
 func textbook(t *testing.T, g *Graph) float64 {
-	s, err := library(t).Solve(t.Context(), Textbook(g), highs.Options{})
+	s, err := highsenv.Library(t).Solve(t.Context(), Textbook(g), highs.Options{})
 	require.NoError(t, err)
 	return math.Round(s.Objective)
 }
@@ -141,4 +143,80 @@ func (g *Graph) beside(other *Graph) {
 	}
 	g.Roots = append(g.Roots, shifted(other.Roots...)...)
 	g.Classes += other.Classes
+}
+
+func (g *Graph) withCosts(cost func(Node) float64) *Graph {
+	for i, n := range g.Nodes {
+		g.Nodes[i].Cost = cost(n)
+	}
+	return g
+}
+
+// viewSelection has queries that each read one of three views. It finds the
+// optimum by trying every set of views. Its costs lie between 1e-9 and 1e12.
+func viewSelection(seed uint64, queries, views int) (g *Graph, optimum float64) {
+	r := rand.New(rand.NewPCG(seed, 2))
+	unit := math.Pow(10, float64(r.IntN(20)-9))
+	draw := []func() float64{func() float64 { return float64(r.IntN(3)) }, func() float64 { return 2 * r.Float64() }}[r.IntN(2)]
+	g = &Graph{Classes: views + queries}
+	for v := range int32(views) {
+		g.AddNode(v, unit*(20+draw()))
+	}
+	for q := int32(views); int(q) < g.Classes; q++ {
+		g.Roots = append(g.Roots, q)
+		for _, v := range r.Perm(views)[:3] {
+			g.AddNode(q, unit*draw(), int32(v))
+		}
+		if r.IntN(10) == 0 {
+			g.AddNode(q, 1e12)
+		}
+	}
+	optimum = math.Inf(1)
+	for set := range 1 << views {
+		least := filled(g.Classes, math.Inf(1))
+		for _, n := range g.Nodes {
+			switch {
+			case int(n.Class) < views:
+				least[n.Class] = n.Cost * float64(set>>n.Class&1)
+			case len(n.Children) == 0 || set>>n.Children[0]&1 == 1:
+				least[n.Class] = min(least[n.Class], n.Cost)
+			}
+		}
+		optimum = min(optimum, sumAt(least, upTo(g.Classes)))
+	}
+	return g, optimum
+}
+
+// steinerGraph joins the first vertices of a hypercube. It finds the optimum as
+// the least spanning tree over those and any set of the others.
+func steinerGraph(seed uint64) (g *Graph, optimum float64) {
+	const dimensions, vertices, terminals = 4, 16, 7
+	r := rand.New(rand.NewPCG(seed, 3))
+	unit, spread, name := math.Pow(10, float64(r.IntN(20)-9)), float64(r.IntN(3)), r.Perm(vertices)
+	g = &Graph{Classes: vertices, Roots: upTo(terminals)}
+	for v := range vertices {
+		for d := range dimensions {
+			if w := v ^ 1<<d; v < w {
+				cost := unit * (1 + spread*r.Float64())
+				g.AddNode(int32(name[v]), cost, int32(name[w]))
+				g.AddNode(int32(name[w]), cost, int32(name[v]))
+			}
+		}
+	}
+	edges := slices.SortedFunc(slices.Values(g.Nodes), func(a, b Node) int { return cmp.Compare(a.Cost, b.Cost) })
+	g.AddNode(0, 0)
+
+	optimum = math.Inf(1)
+	for others := range 1 << (vertices - terminals) {
+		set, tree, cost := others<<terminals|(1<<terminals-1), 1, 0.0
+		leavesTree := func(e Node) bool { return tree>>e.Class&1 == 1 && (set&^tree)>>e.Children[0]&1 == 1 }
+		for i := slices.IndexFunc(edges, leavesTree); i >= 0; i = slices.IndexFunc(edges, leavesTree) {
+			tree |= 1 << edges[i].Children[0]
+			cost += edges[i].Cost
+		}
+		if tree == set {
+			optimum = min(optimum, cost)
+		}
+	}
+	return g, optimum
 }

@@ -70,7 +70,8 @@ func (ns *needs) mark(marked *set, n *node) {
 }
 
 // promoteNeeded makes a root of every class that a root needs.
-func (r *reducer) promoteNeeded(_ context.Context, ns *needs) {
+func (r *reducer) promoteNeeded(_ context.Context, ns *needs) int {
+	before := len(r.roots())
 	for _, c := range slices.Backward(ns.trees.order) {
 		if r.root[c] {
 			for _, need := range ns.of[c] {
@@ -78,23 +79,26 @@ func (r *reducer) promoteNeeded(_ context.Context, ns *needs) {
 			}
 		}
 	}
+	return len(r.roots()) - before
 }
 
 // dropCircular drops a node whose children need its own class. Unlike cutting
 // cycles, this loses no plan.
-func (r *reducer) dropCircular(_ context.Context, ns *needs) {
+func (r *reducer) dropCircular(_ context.Context, ns *needs) (dropped int) {
 	for i := range r.nodes {
 		n := &r.nodes[i]
 		if slices.ContainsFunc(n.children, func(k int32) bool { return slices.Contains(ns.of[k], n.class) }) {
 			n.dropped = true
+			dropped++
 		}
 	}
+	return dropped
 }
 
 // dropReplaceable drops a node that costs at least as much as a sibling plus
 // the cheapest trees for what that sibling reads and the node does not need.
 // The nodes of those trees are never dropped.
-func (r *reducer) dropReplaceable(ctx context.Context, ns *needs) {
+func (r *reducer) dropReplaceable(ctx context.Context, ns *needs) (dropped int) {
 	var rivals []int32
 	for c := 0; c < r.classes() && ctx.Err() == nil; c++ {
 		members := r.live(&r.members[c])
@@ -102,11 +106,13 @@ func (r *reducer) dropReplaceable(ctx context.Context, ns *needs) {
 		slices.SortStableFunc(rivals, func(a, b int32) int { return cmp.Compare(r.nodes[a].cost, r.nodes[b].cost) })
 		rivals = rivals[:min(len(rivals), maxRivals)]
 		for _, n := range members {
-			if n != ns.trees.best[c] {
-				r.nodes[n].dropped = r.replaceable(n, rivals, ns)
+			if n != ns.trees.best[c] && r.replaceable(n, rivals, ns) {
+				r.nodes[n].dropped = true
+				dropped++
 			}
 		}
 	}
+	return dropped
 }
 
 func (r *reducer) replaceable(i int32, rivals []int32, ns *needs) bool {

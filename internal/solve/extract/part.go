@@ -3,89 +3,102 @@ package extract
 import (
 	"context"
 	"math"
-	"slices"
 
 	"github.com/planselect/planselect/internal/solve/gap"
-	"github.com/planselect/planselect/internal/solve/highs"
 )
 
-// part is the search in one connected piece of the graph.
+// part is the search in one graph: the whole problem, or a piece of what is left
+// of another part.
 type part struct {
-	passes Pass
-	highs  *highs.Library
-	post   func(cost, bound float64)
+	*solver
+	g *graph
+	// name is the part's path from the whole problem, as in "0.2", for the trace.
+	name string
 
 	// chosen holds the origins of the best plan's nodes.
-	chosen      []int32
+	chosen []int32
+	// No plan costs less than bound.
 	cost, bound float64
+	// ceiling is the cost from which a plan is of no use to the part above.
+	ceiling float64
+	grain   gap.Grain
 
-	// g shrinks as the search goes on. If any plan beats chosen, g has an optimal one.
-	g *graph
-	// grain divides the cost of every plan of g, or is 0.
-	grain gap.Grain
-	// searcher holds the best plan known for g, which may be worse than chosen.
+	stage stage
+	// searcher holds the best plan that is known in g's own numbering.
 	searcher *searcher
-	// dual is the latest for g.
-	dual dual
-	// zones of g have rows that are worth having in its model.
-	zones []zone
+	// work counts the steps of the inner loops so far. It stands in for the clock,
+	// so that a search does the same on every run.
+	work int
 }
 
-func newPart(g *graph, passes Pass, library *highs.Library, post func(cost, bound float64)) *part {
-	p := &part{passes: passes, highs: library, post: post, cost: math.Inf(1), g: g}
-	p.restart()
+// A stage is a method that a part applies, a little at a time, until it is
+// solved or the method has no more to give.
+type stage interface {
+	// step does a bounded amount of work. It returns the stage itself, or the next.
+	step(ctx context.Context, p *part) stage
+	name() string
+}
+
+// newPart gives a pruned graph its first plan and bound. The hint lists the
+// origins of nodes to prefer.
+func (s *solver) newPart(g *graph, name string, hint map[int32]bool) *part {
+	p := &part{solver: s, g: g, name: name, cost: math.Inf(1), ceiling: math.Inf(1), searcher: newSearcher(g, 0)}
+	p.offer(p.searcher.best)
+	if len(hint) > 0 {
+		p.offer(p.searcher.prefer(func(n int32) bool { return hint[g.nodes[n].origin] }))
+	}
+	costs := g.costs()
+	p.grain = gap.GrainOf(costs, p.cost)
+	paths := p.searcher.trees.cheapestPaths(costs)
+	// Where nearly all is shared, paths price a class better than trees do.
+	p.offer(p.searcher.consider(g.planOf(paths.best)))
+	for _, c := range g.roots() {
+		p.raise(paths.price[c])
+	}
 	return p
 }
 
-// restart gives a changed graph its first plan and bound.
-func (p *part) restart() {
-	p.searcher = newSearcher(p.g)
-	p.offer(p.searcher.best)
-	p.grain = gap.GrainOf(p.g.costs(), p.cost)
-	p.dual = dual{reduced: p.g.costs()}
-	paths := newDerivation(p.g).cheapestPaths(p.g.costs())
-	for _, c := range p.g.roots() {
-		p.raise(paths.price[c])
+// step takes the part a little further.
+func (p *part) step(ctx context.Context) {
+	current := p.stage
+	p.stage = current.step(ctx, p)
+	if p.stage != current || p.solved() && p.name != "" {
+		p.traceStage(current.name())
 	}
-	p.raise(0)
 }
 
+// limit is the cost from which a plan is of no interest.
+func (p *part) limit() float64 { return min(p.cost*(1-gap.Tolerance), p.ceiling) }
+
+// rulesOut reports whether plans with this lower bound are of no interest.
+func (p *part) rulesOut(bound float64) bool { return p.grain.RoundUp(bound, p.cost) >= p.limit() }
+
+func (p *part) solved() bool { return p.bound >= p.limit() }
+
 // open reports whether there is reason and time to go on.
-func (p *part) open(ctx context.Context) bool { return p.bound < p.cost && ctx.Err() == nil }
+func (p *part) open(ctx context.Context) bool { return !p.solved() && ctx.Err() == nil }
 
 // offer keeps a plan of g if it is the best so far.
 func (p *part) offer(candidate plan) {
-	if cost := p.g.paid + candidate.cost; cost < p.cost {
-		p.cost, p.chosen = cost, slices.Clone(p.g.decided)
-		for _, n := range candidate.nodes {
-			p.chosen = append(p.chosen, p.g.nodes[n].origin)
-		}
-		p.settle()
+	if candidate.cost < p.cost {
+		p.cost, p.chosen = candidate.cost, p.g.origins(candidate.nodes)
 	}
 }
 
-// raise records that no plan of g costs less than bound.
+// raise records that no plan of interest costs less than bound. The others may
+// have been dropped, so nothing is known beyond the limit.
 func (p *part) raise(bound float64) {
-	if bound = p.roundUp(bound); bound > p.bound {
-		p.bound = bound
-		p.settle()
+	p.bound = max(p.bound, min(p.grain.RoundUp(bound, p.cost), p.limit()))
+}
+
+// exhaust records that no plan of interest is left.
+func (p *part) exhaust() { p.raise(math.Inf(1)) }
+
+// search returns the best plan after some rounds of local search. It changes
+// only the searcher, so it can run beside other work.
+func (p *part) search(ctx context.Context, rounds int) plan {
+	for ; rounds > 0 && p.passes.has(LocalSearch) && ctx.Err() == nil; rounds-- {
+		p.searcher.perturb(ctx)
 	}
+	return p.searcher.best
 }
-
-func (p *part) settle() {
-	if p.meets(p.bound) {
-		p.bound = p.cost
-	}
-	p.post(p.cost, p.bound)
-}
-
-// roundUp turns a bound on a plan of g into one on a plan of the part.
-func (p *part) roundUp(bound float64) float64 {
-	return p.g.paid + p.grain.RoundUp(bound, p.cost)
-}
-
-// meets reports whether a bound leaves no room for a better plan.
-func (p *part) meets(bound float64) bool { return gap.Closed(p.cost, bound) }
-
-// costToBeat is what a plan of g must cost less than, to be the best.
-func (p *part) costToBeat() float64 { return p.cost - p.g.paid }

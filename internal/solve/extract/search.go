@@ -2,6 +2,7 @@ package extract
 
 import (
 	"context"
+	"math"
 	"math/rand/v2"
 
 	"github.com/planselect/planselect/internal/solve/gap"
@@ -10,11 +11,20 @@ import (
 // nudge is the share of a cost that is enough to break ties.
 const nudge = 1.0 / 1024
 
+// The steps of a rebuild are capped, per node of the graph, as one change in a deep
+// graph may reach all of it.
+const (
+	growSteps    = 5
+	descentSteps = 30
+)
+
 // searcher improves a plan by iterated local search.
 type searcher struct {
 	g      *graph
 	best   plan
 	random *rand.Rand
+	// typicalCost is the median of the costs above 0.
+	typicalCost float64
 
 	trees   *derivation
 	weights []float64
@@ -27,11 +37,12 @@ type searcher struct {
 	steps   int
 }
 
-func newSearcher(g *graph) *searcher {
-	s := &searcher{g: g, random: rand.New(rand.NewPCG(1, uint64(len(g.nodes)))), trees: newDerivation(g),
+func newSearcher(g *graph, seed uint64) *searcher {
+	s := &searcher{g: g, random: rand.New(rand.NewPCG(seed, uint64(len(g.nodes)))), trees: newDerivation(g),
 		weights: g.costs(), readers: make([]int32, g.classes()), seen: newSet(g.classes())}
 	s.choice = s.trees.cheapestTrees(s.weights).best
 	s.best = g.planOf(s.choice)
+	s.typicalCost = medianAboveZero(s.best.costs(g))
 	return s
 }
 
@@ -43,6 +54,37 @@ func (s *searcher) follow(ctx context.Context, weights []float64) plan {
 		s.weights[i] = w + nudge*s.g.nodes[i].cost
 	}
 	return s.rebuild(ctx)
+}
+
+// prefer builds a plan with as little as it can beside the given nodes, and
+// returns the best plan so far. If they hold a plan, it costs no more than they do.
+func (s *searcher) prefer(given func(n int32) bool) plan {
+	for n := range s.weights {
+		s.weights[n] = 0
+		if !given(int32(n)) {
+			// Even a free node must not displace a given one.
+			s.weights[n] = s.g.nodes[n].cost + math.SmallestNonzeroFloat64
+		}
+	}
+	s.trees.cheapestTrees(s.weights)
+	return s.consider(s.g.planOf(s.choice))
+}
+
+// round builds the plans that a solution suggests, and returns the best so far.
+// The solution may be fractional, and may have cycles.
+func (s *searcher) round(ctx context.Context, values []float64) plan {
+	weights := s.g.costs()
+	for n := range weights {
+		// The nudge lets the solution steer among free nodes too.
+		weights[n] = (weights[n] + nudge*s.typicalCost) * (1 - values[n])
+		if values[n] > 1-negligible {
+			weights[n] = 0
+		}
+	}
+	// If the solution is a plan, this is that plan.
+	s.trees.cheapestTrees(weights)
+	s.consider(s.g.planOf(s.choice))
+	return s.follow(ctx, weights)
 }
 
 // perturb rebuilds a random region of the best plan, with the rest for free,
@@ -94,6 +136,7 @@ func (s *searcher) region() []int32 {
 
 func (s *searcher) rebuild(ctx context.Context) plan {
 	s.trees.cheapestTrees(s.weights)
+	s.trees.grow(s.weights, growSteps*len(s.g.nodes))
 	s.descend(ctx)
 	return s.consider(s.g.planOf(s.choice))
 }
@@ -106,12 +149,11 @@ func (s *searcher) consider(p plan) plan {
 	return s.best
 }
 
-// descend swaps the node of one class at a time while that saves anything. The
-// steps are capped, as one swap in a deep graph may walk all of it.
+// descend swaps the node of one class at a time while that saves anything.
 func (s *searcher) descend(ctx context.Context) {
 	clear(s.readers)
 	s.read(s.g.roots(), 1)
-	s.steps = 1000 + 30*len(s.g.nodes)
+	s.steps = descentSteps * len(s.g.nodes)
 	for improved := true; improved && ctx.Err() == nil; {
 		improved = false
 		for _, c := range s.trees.order {

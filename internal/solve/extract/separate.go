@@ -1,108 +1,190 @@
 package extract
 
 import (
+	"cmp"
 	"context"
 	"math/rand/v2"
 	"slices"
+
+	"github.com/planselect/planselect/internal/solve/workers"
 )
 
-// One solution gives up to maxCuts. If the targets yield under fewCuts, the
-// arcs are drawn at random chanceRounds times.
 const (
-	maxCuts      = 100
-	fewCuts      = 30
-	chanceRounds = 3
+	// minViolation is the least by which a cut must be broken to be worth adding.
+	minViolation = 0.01
+	// maxRegion bounds the classes above a target in which its zone is sought.
+	maxRegion = 300
+	// fewZones is the number of zones per class below which chance is tried too.
+	fewZones = 0.02
+	// minHeadUse is the use from which a class is tried as the head of a zone by chance.
+	minHeadUse = 0.3
 )
 
-func (w *network) wantsCuts(ctx context.Context) bool {
-	return len(w.cuts) < maxCuts && ctx.Err() == nil
+// shards is the number of tasks into which a round of separation is cut.
+const shards = 4
+
+// separate returns cuts that the relaxation's solution breaks. It finds one if
+// the solution is whole and has a cycle.
+func (r *relaxation) separate(ctx context.Context, pool *workers.Pool, reduced []float64) []cut {
+	values := r.values()
+	used := newSupport(r.g, values, r.required)
+	var found [shards][]zone
+	pool.Each(shards, func(shard int) {
+		s := newSeparator(used, uint64(len(r.rows)), shard)
+		s.byTargets(ctx)
+		if float64(len(s.zones)*shards) < fewZones*float64(used.classes()) {
+			s.byChance(ctx)
+		}
+		found[shard] = s.zones
+	})
+	batches := slices.Collect(slices.Chunk(slices.Concat(found[:]...), maxLanes))
+	if len(batches) == 0 {
+		return nil
+	}
+
+	order := usedThenCheap(values, reduced)
+	cuts := make([][]cut, len(batches))
+	pool.Each(min(shards, len(batches)), func(shard int) {
+		t := newTightener(r.g)
+		for i := shard; i < len(batches) && ctx.Err() == nil; i += shards {
+			cuts[i] = t.tighten(batches[i], order, values)
+		}
+	})
+	return slices.DeleteFunc(slices.Concat(cuts...), func(c cut) bool { return r.g.violation(c, values) < minViolation/2 })
 }
 
-// cutFrom keeps the minimum cut from head, if its row is broken and new.
-func (w *network) cutFrom(head int32) {
-	cut := w.minCut(head)
-	if cut != nil && !slices.ContainsFunc(w.cuts, func(other zone) bool { return slices.Equal(cut, other) }) {
-		w.cuts = append(w.cuts, cut)
+// usedThenCheap lists the nodes in use by falling value, and then the others by
+// rising reduced cost.
+func usedThenCheap(values, reduced []float64) []int32 {
+	entries := make([]entry, len(values))
+	for n, value := range values {
+		entries[n] = entry{reduced[n], int32(n)}
+		if value > negligible {
+			entries[n].key = -value
+		}
+	}
+	slices.SortFunc(entries, func(a, b entry) int { return cmp.Or(cmp.Compare(a.key, b.key), int(a.class-b.class)) })
+	order := make([]int32, len(entries))
+	for i, e := range entries {
+		order[i] = e.class
+	}
+	return order
+}
+
+// separator looks for broken zones from every class of one shard.
+type separator struct {
+	*network
+	shard  int32
+	random *rand.Rand
+	// zones are numbered as in the whole graph.
+	zones []zone
+
+	region   []int32
+	inRegion *set
+	frontier queue
+}
+
+func newSeparator(s *support, seed uint64, shard int) *separator {
+	return &separator{network: newNetwork(s), shard: int32(shard), random: rand.New(rand.NewPCG(seed, uint64(shard))), inRegion: newSet(s.classes())}
+}
+
+func (s *separator) cutFrom(head int32) {
+	if z := s.minCut(head); z != nil {
+		s.zones = append(s.zones, s.inWhole(z))
 	}
 }
 
-// cutByTargets aims the arcs at each class where routes return or meet, since
-// that is where rows break.
-func (w *network) cutByTargets(ctx context.Context) {
-	component := w.components()
-	for target := int32(0); int(target) < w.classes() && w.wantsCuts(ctx); target++ {
-		returns := slices.ContainsFunc(w.parents[target], func(p int32) bool { return component[w.nodes[p].class] == component[target] })
-		meets := len(w.parents[target]) > 1 && w.use[target] < 1-minViolation
+// byTargets aims the arcs at each class where routes return or meet, since that
+// is where cuts break.
+func (s *separator) byTargets(ctx context.Context) {
+	for target := s.shard; int(target) < s.classes() && ctx.Err() == nil; target += shards {
+		returns := slices.ContainsFunc(s.parents[target], func(p int32) bool { return s.component[s.nodes[p].class] == s.component[target] })
+		meets := len(s.parents[target]) > 1 && s.use[target] < 1-minViolation
 		if !returns && !meets {
 			continue
 		}
-		sender := w.aim(ctx, target)
+		s.aimAt(target)
 		if returns {
-			w.cutFrom(target)
+			s.cutFrom(target)
 		}
-		if sender != none {
-			w.cutFrom(sender)
+		if sender := s.greatestSender(target); sender != none {
+			s.cutFrom(sender)
 		}
-	}
-}
-
-// cutByChance finds the rows that take several meeting points to break. It leads
-// the arcs towards shared classes that are little used, with random weights.
-func (w *network) cutByChance(ctx context.Context) {
-	random := rand.New(rand.NewPCG(1, uint64(len(w.nodes))))
-	for range chanceRounds {
-		clear(w.pull)
-		for c, members := range w.members {
-			if len(members) > 0 {
-				w.pull[c] = w.point(members) / w.use[c]
-			}
-			if len(w.parents[c]) > 1 {
-				w.pull[c] = max(w.pull[c], (1-w.use[c])*random.Float64())
-			}
-		}
-		for c, members := range w.members {
-			if len(members) > 1 && w.wantsCuts(ctx) {
-				w.cutFrom(int32(c))
-			}
+		for _, c := range s.region {
+			s.pull[c] = 0
 		}
 	}
 }
 
-// aim sets each class's pull to the share of its use that can lead on to target.
-// It returns the class that sends most there, if that is more than target's use.
-func (w *network) aim(ctx context.Context, target int32) (sender int32) {
-	clear(w.pull)
-	w.pull[target] = 1
-	for spread := true; spread && ctx.Err() == nil; {
-		spread = false
-		for c, members := range w.members {
-			if sent := w.point(members); int32(c) != target && sent > 0 {
-				spread = spread || w.pull[c] == 0
-				w.pull[c] = sent / w.use[c]
+// sent returns how much of a class's use the arcs lead towards the target.
+func (s *separator) sent(c int32) (sum float64) {
+	for _, n := range s.members[c] {
+		_, pull := s.strongestChild(n)
+		sum += pull * s.value[n]
+	}
+	return sum
+}
+
+// aimAt grows a region upwards from target, by the classes that send it most,
+// and sets the pull of each to the share of its use that can lead on to target.
+func (s *separator) aimAt(target int32) {
+	s.inRegion.clear()
+	s.region = s.region[:0]
+	s.frontier = append(s.frontier[:0], entry{0, target})
+	s.pull[target] = 1
+	for len(s.frontier) > 0 && len(s.region) < maxRegion {
+		_, c := s.frontier.pop()
+		if !s.inRegion.add(c) {
+			continue
+		}
+		s.region = append(s.region, c)
+		if c != target {
+			s.pull[c] = s.sent(c) / s.use[c]
+		}
+		for _, p := range s.parents[c] {
+			if above := s.nodes[p].class; !s.inRegion.has(above) {
+				s.frontier.push(-s.pull[c]*s.value[p], above)
 			}
 		}
 	}
-	sender, most := none, w.use[target]+minViolation
-	for c, share := range w.pull {
-		if sent := share * w.use[c]; sent > most {
-			sender, most = int32(c), sent
+	// Children have the lower numbers, so this settles all but cycles.
+	slices.Sort(s.region)
+	for _, c := range s.region {
+		if c != target {
+			s.pull[c] = s.sent(c) / s.use[c]
+		}
+	}
+}
+
+// greatestSender returns the lowest of the classes that send most to target, if
+// that is more than target's use, and otherwise none.
+func (s *separator) greatestSender(target int32) int32 {
+	sender, most := none, s.use[target]
+	for _, c := range s.region {
+		if sent := s.pull[c] * s.use[c]; sent > most+minViolation {
+			sender, most = c, sent
 		}
 	}
 	return sender
 }
 
-// point leads each node to its child of greatest pull, or out if none has any.
-// It returns the sum of those pulls, weighted by the nodes' values.
-func (w *network) point(nodes []int32) (sum float64) {
-	for _, n := range nodes {
-		pull := 0.0
-		w.next[n] = none
-		for _, k := range w.nodes[n].children {
-			if w.pull[k] > pull {
-				w.next[n], pull = k, w.pull[k]
-			}
+// byChance finds the cuts that take several meeting points to break. It leads
+// the arcs towards shared classes that are little used, with random weights.
+// Where no node has two children this leaves no choice, and misses no landmark.
+func (s *separator) byChance(ctx context.Context) {
+	const leastPull = 1e-9
+	for c := range int32(s.classes()) {
+		s.pull[c] = leastPull
+		if s.use[c] > 0 {
+			s.pull[c] = max(s.pull[c], s.sent(c)/s.use[c])
 		}
-		sum += pull * w.value[n]
+		if len(s.parents[c]) > 1 {
+			s.pull[c] = max(s.pull[c], (1-s.use[c])*s.random.Float64())
+		}
 	}
-	return sum
+	for c := s.shard; int(c) < s.classes() && ctx.Err() == nil; c += shards {
+		if s.root[c] || len(s.members[c]) > 1 && s.use[c] > minHeadUse {
+			s.cutFrom(c)
+		}
+	}
 }

@@ -97,7 +97,7 @@ var shapes = []struct {
 func solveShape(tb testing.TB, build func(*Graph, int32) float64, n int32) {
 	g := &Graph{Classes: int(n) + 1, Roots: []int32{0}}
 	optimum := build(g, n)
-	r, err := Solve(tb.Context(), g, Options{HiGHS: library(tb)})
+	r, err := Solve(tb.Context(), g, Options{})
 	require.NoError(tb, err)
 	require.Equal(tb, []float64{optimum, optimum, optimum}, []float64{price(g, r.Choice), r.Objective, r.Bound})
 }

@@ -1,111 +1,171 @@
 package extract
 
 import (
-	"cmp"
 	"slices"
 )
 
-// tightener moves a zone found in a solution's support so that it has few
-// entries in the whole graph, and dear ones. Otherwise the next solution would
-// step round the new row through some node that this one does not use.
+// lanes has a bit for each zone of a batch.
+type lanes uint64
+
+const maxLanes = 64
+
+// tightener turns zones into cuts with few entries, and dear ones. A cut with a
+// needless entry is weak, and the next solution steps round one with a cheap entry.
+//
+// It allows one node after another, unless a class of the zone could then be
+// computed. The nodes that it had to refuse are the entries. This is the greedy
+// minimal landmark of Haslum, Slaney and Thiébaux (ICAPS 2012). It takes a pass
+// over the whole graph, so one pass serves 64 zones, each in a bit of a word.
 type tightener struct {
-	g      *graph
-	values []float64
-	// order has the nodes in use first, and the others by reduced cost.
-	order []int32
-
-	allowed                 *set // of nodes
-	inside, reached, doomed *set // of classes
-	// waiting counts the children of each node that are not reached.
-	waiting []int32
-	trail   []int32
+	g *graph
+	// By node: where it is allowed, and where it is refused from the start.
+	allowed, barred []lanes
+	// By class: where the allowed nodes compute it, and where they must not.
+	reached, doomed []lanes
+	trail           []arrival
+	inside          *set
+	zone            zone
 }
 
-func newTightener(g *graph, values, reduced []float64) *tightener {
-	t := &tightener{g: g, values: values, order: make([]int32, len(g.nodes)), allowed: newSet(len(g.nodes)),
-		inside: newSet(g.classes()), reached: newSet(g.classes()), doomed: newSet(g.classes()), waiting: make([]int32, len(g.nodes))}
-	for i := range t.order {
-		t.order[i] = int32(i)
-	}
-	slices.SortStableFunc(t.order, func(a, b int32) int {
-		return cmp.Or(cmp.Compare(values[b], values[a]), cmp.Compare(reduced[a], reduced[b]))
-	})
-	return t
+// arrival records that a class became reached in some lanes.
+type arrival struct {
+	class int32
+	lanes lanes
 }
 
-// tighten allows one node after another, unless a class of z could then be
-// computed. The nodes refused are the new entries. Of the nodes in use, only
-// entries of z can be among them, so the new row is broken as much as the old.
-func (t *tightener) tighten(z zone) zone {
-	g := t.g
-	for _, s := range []*set{t.allowed, t.inside, t.reached, t.doomed} {
-		s.clear()
+func newTightener(g *graph) *tightener {
+	return &tightener{
+		g:       g,
+		allowed: make([]lanes, len(g.nodes)),
+		barred:  make([]lanes, len(g.nodes)),
+		reached: make([]lanes, g.classes()),
+		doomed:  make([]lanes, g.classes()),
+		inside:  newSet(g.classes()),
 	}
-	t.inside.addAll(z)
-	t.doomed.addAll(z)
-	for i := range g.nodes {
-		t.waiting[i] = int32(len(g.nodes[i].children))
-	}
-	for _, i := range t.order {
-		n := &g.nodes[i]
-		if t.values[i] > negligible && t.inside.has(n.class) && !t.inside.hasAny(n.children) {
-			continue
+}
+
+// tighten returns a cut for each of up to maxLanes zones, with the same head.
+// The order lists all nodes; late ones are the likeliest to become entries.
+//
+// If values is not nil, the order must start with the nodes whose value is above
+// negligible. Of those, only entries of the zone can be entries of its cut, so
+// the values break the cut as much as they break the zone's.
+func (t *tightener) tighten(zones []zone, order []int32, values []float64) []cut {
+	all := t.reset(zones, values)
+	for _, n := range order {
+		node := &t.g.nodes[n]
+		open := all &^ t.barred[n]
+		if ready := t.ready(node, open); ready != 0 {
+			open &^= t.reach(node.class, ready)
 		}
-		if t.waiting[i] > 0 || t.reach(n.class) {
-			t.allowed.add(i)
-		}
+		t.allowed[n] = open
 	}
-	return t.unreached(z.head())
+	cuts := make([]cut, len(zones))
+	for lane, z := range zones {
+		cuts[lane] = t.cutAt(z.head(), 1<<lane)
+	}
+	return cuts
 }
 
-// unreached grows a zone from head, until each of its entries has every child
-// reached, and so is a node that was refused.
-func (t *tightener) unreached(head int32) zone {
-	g, tight := t.g, zone{head}
-	t.inside.clear()
-	t.inside.add(head)
-	for i := 0; i < len(tight); i++ {
-		for _, n := range g.members[tight[i]] {
-			if children := g.nodes[n].children; t.waiting[n] > 0 && !t.inside.hasAny(children) {
-				k := children[slices.IndexFunc(children, func(k int32) bool { return !t.reached.has(k) })]
-				t.inside.add(k)
-				tight = append(tight, k)
-			}
-		}
-	}
-	return tight
-}
-
-// reach computes a class and all that the allowed nodes make of it. If that
-// includes a doomed class it is undone, and the first is doomed too.
-func (t *tightener) reach(class int32) bool {
-	if t.doomed.has(class) {
-		return false
-	}
-	if !t.reached.add(class) {
-		return true
-	}
-	t.trail = append(t.trail[:0], class)
-	done, ok := 0, true
-	for ; done < len(t.trail) && ok; done++ {
-		for _, p := range t.g.parents[t.trail[done]] {
-			if t.waiting[p]--; t.waiting[p] == 0 && t.allowed.has(p) {
-				if c := t.g.nodes[p].class; t.reached.add(c) {
-					t.trail, ok = append(t.trail, c), ok && !t.doomed.has(c)
+func (t *tightener) reset(zones []zone, values []float64) (all lanes) {
+	clear(t.allowed)
+	clear(t.barred)
+	clear(t.reached)
+	clear(t.doomed)
+	for i, z := range zones {
+		lane := lanes(1) << i
+		all |= lane
+		t.inside.clear()
+		t.inside.addAll(z)
+		for _, c := range z {
+			t.doomed[c] |= lane
+			for _, n := range t.g.members[c] {
+				if values != nil && values[n] > negligible && !t.inside.hasAny(t.g.nodes[n].children) {
+					t.barred[n] |= lane
 				}
 			}
 		}
 	}
-	if ok {
-		return true
+	return all
+}
+
+// ready returns those of the lanes in which n would newly compute its class.
+func (t *tightener) ready(n *node, in lanes) lanes {
+	in &^= t.reached[n.class]
+	if in == 0 {
+		return 0
 	}
-	for i, c := range t.trail {
-		if t.reached.remove(c); i < done {
-			for _, p := range t.g.parents[c] {
-				t.waiting[p]++
+	for _, k := range n.children {
+		in &= t.reached[k]
+	}
+	return in
+}
+
+// reach computes a class, and all that the allowed nodes make of it. In the
+// lanes where that includes a doomed class it is undone, and the class is doomed
+// too. It returns those lanes.
+func (t *tightener) reach(class int32, in lanes) (refused lanes) {
+	refused = in & t.doomed[class]
+	if refused == in {
+		return refused
+	}
+	t.reached[class] |= in
+	t.trail = append(t.trail[:0], arrival{class, in})
+	for i := 0; i < len(t.trail) && refused != in; i++ {
+		from := t.trail[i]
+		for _, p := range t.g.parents[from.class] {
+			live := from.lanes & t.allowed[p] &^ refused
+			if live == 0 {
+				continue
+			}
+			parent := &t.g.nodes[p]
+			if ready := t.ready(parent, live); ready != 0 {
+				refused |= ready & t.doomed[parent.class]
+				t.reached[parent.class] |= ready
+				t.trail = append(t.trail, arrival{parent.class, ready})
 			}
 		}
 	}
-	t.doomed.add(class)
-	return false
+	if refused != 0 {
+		for _, a := range t.trail {
+			t.reached[a.class] &^= a.lanes & refused
+		}
+		t.doomed[class] |= refused
+	}
+	return refused
+}
+
+// cutAt grows a zone of unreached classes from head, until each of its entries
+// has every child reached, and so is a node that was refused.
+func (t *tightener) cutAt(head int32, lane lanes) cut {
+	c := cut{head: head}
+	t.inside.clear()
+	t.inside.add(head)
+	t.zone = append(t.zone[:0], head)
+	for i := 0; i < len(t.zone); i++ {
+		for _, n := range t.g.members[t.zone[i]] {
+			switch k := t.unreachedChild(n, lane); {
+			case k == none:
+				c.entries = append(c.entries, n)
+			case t.inside.add(k):
+				t.zone = append(t.zone, k)
+			}
+		}
+	}
+	slices.Sort(c.entries)
+	return c
+}
+
+// unreachedChild prefers a child that is in the zone already.
+func (t *tightener) unreachedChild(n int32, lane lanes) int32 {
+	child := none
+	for _, k := range t.g.nodes[n].children {
+		if t.inside.has(k) {
+			return k
+		}
+		if child == none && t.reached[k]&lane == 0 {
+			child = k
+		}
+	}
+	return child
 }

@@ -1,10 +1,5 @@
 package highs
 
-import "github.com/planselect/planselect/internal/solve/lp"
-
-// Problem is [lp.Problem].
-type Problem = lp.Problem
-
 // Options tunes one solve. The callbacks run one at a time, on another
 // goroutine, and never after the solve has returned.
 type Options struct {

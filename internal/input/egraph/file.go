@@ -5,8 +5,8 @@ import (
 	"fmt"
 )
 
-// document is a file's nodes and roots, with its ids not yet resolved.
-type document struct {
+// file is an e-graph's nodes and roots, with its ids not yet resolved.
+type file struct {
 	name  string
 	data  []byte
 	nodes []node
@@ -23,7 +23,7 @@ type document struct {
 	symbols map[string]symbol
 }
 
-// symbol is an index into document.texts.
+// symbol is an index into file.texts.
 type symbol int32
 
 // mention is an id and the place in the file where it ends.
@@ -44,21 +44,21 @@ type node struct {
 	omitted bool
 }
 
-func (d *document) intern(text []byte) symbol {
-	s, ok := d.symbols[string(text)]
+func (f *file) intern(text []byte) symbol {
+	s, ok := f.symbols[string(text)]
 	if !ok {
-		s = symbol(len(d.texts))
-		d.texts = append(d.texts, string(text))
-		d.symbols[d.texts[s]] = s
+		s = symbol(len(f.texts))
+		f.texts = append(f.texts, string(text))
+		f.symbols[f.texts[s]] = s
 	}
 	return s
 }
 
-func (d *document) errorAt(offset int64, format string, args ...any) error {
-	return fmt.Errorf("%s: %w", d.place(offset), fmt.Errorf(format, args...))
+func (f *file) errorAt(offset int64, format string, args ...any) error {
+	return fmt.Errorf("%s: %w", f.place(offset), fmt.Errorf(format, args...))
 }
 
 // place returns "name:line".
-func (d *document) place(offset int64) string {
-	return fmt.Sprintf("%s:%d", d.name, 1+bytes.Count(d.data[:offset], []byte("\n")))
+func (f *file) place(offset int64) string {
+	return fmt.Sprintf("%s:%d", f.name, 1+bytes.Count(f.data[:offset], []byte("\n")))
 }
