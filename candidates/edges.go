@@ -33,8 +33,8 @@ func Answers(m *memo.Memo, query memo.QueryID) []memo.CandidateID {
 func compatible(c *memo.Candidate, producer memo.Placement) bool {
 	consumer := c.Placement
 	if producer.Timing == memo.QueryTime {
-		unscheduled := consumer.Materialization == memo.Kept && c.Storage.Refresh == 0
-		return consumer.Timing == memo.QueryTime && !(unscheduled && producer.Materialization == memo.Shared)
+		scheduled := consumer.Materialization != memo.Kept || c.Storage.Refresh > 0
+		return consumer.Timing == memo.QueryTime && (scheduled || producer.Materialization != memo.Shared)
 	}
 	return producer.Materialization == memo.Kept ||
 		consumer.Timing == memo.IngestionTime && consumer.Pipeline == producer.Pipeline

@@ -27,7 +27,7 @@ func Share(b *memo.Builder, price func(*memo.Candidate) bool) {
 			continue
 		}
 		shared = withPlacement(*m.Candidate(memo.CandidateID(id)), memo.Placement{Materialization: memo.Shared})
-		shared.Group = built[shared.Group]
+		shared.Group, shared.Pinned = built[shared.Group], false
 		for i := range shared.Inputs {
 			shared.Inputs[i].Group = built[shared.Inputs[i].Group]
 		}

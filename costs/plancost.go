@@ -40,7 +40,8 @@ func (c RunCost) Total() float64 { return c.Compute + c.Read + c.Storage + c.Set
 // QueryOutcome is what a plan delivers to one query.
 type QueryOutcome struct {
 	// Cost is the query's part of the total: the cost of each run that it depends
-	// on, divided evenly among the queries that do.
+	// on, divided evenly among the queries that do. What only a pin needs is in no
+	// query's part.
 	Cost    float64
 	Latency time.Duration
 	// Accuracy is the error bound that the query's runs give together.

@@ -160,15 +160,18 @@ func TestEachKindOfInvalidPlanIsRejected(t *testing.T) {
 		"takes 7ms, over its max latency of 6ms":                     func(s *scene) { s.queries[1].MaxLatency = 6 * time.Millisecond },
 		`query "b" may not read it`:                                  func(s *scene) { s.candidates[windows].Readers.Only = []memo.QueryID{0} },
 		`"a" and "b" may not both read it`:                           func(s *scene) { s.candidates[source].Readers.NotBoth = [][2]memo.QueryID{{0, 1}} },
-		`query "a" may not read it`:                                  func(s *scene) { s.candidates[windows].Readers.Only = []memo.QueryID{} },
+		"it is forbidden":                                            func(s *scene) { s.candidates[windows].Readers.Only = []memo.QueryID{} },
 		"takes 7ms, over its max latency of 0s":                      func(s *scene) { s.queries[1].MaxLatency = memo.ZeroLatency },
 		"Weight:2":                                                   func(s *scene) { s.queries[0].Weight = 2 },
 		"holds 601 bytes":                                            func(s *scene) { s.candidates[source].Storage.BytesPerSecond = 1 },
 		"holds 602 bytes":                                            func(s *scene) { s.candidates[windows].Storage.Bytes = 2 },
 		`run 0 is of "rows | decode", which is not candidate 0 here`: func(s *scene) { s.plan.Runs[source].Key = "rows | decode" },
 		`"b" is not query 0 here`:                                    func(s *scene) { s.plan.Queries = []string{"b", "a"} },
-		"has 2 readers, and needs at least 3":                        func(s *scene) { s.candidates[merge].Readers.AtLeast = 3 },
-		"holds 600 bytes, over the limit of 599":                     func(s *scene) { s.maxHeld = 599 },
+		`no run of the pinned candidate "rows | other"`: func(s *scene) {
+			s.candidates = append(s.candidates, memo.Candidate{Group: decode, Op: "other", Pinned: true})
+		},
+		"has 2 readers, and needs at least 3":    func(s *scene) { s.candidates[merge].Readers.AtLeast = 3 },
+		"holds 600 bytes, over the limit of 599": func(s *scene) { s.maxHeld = 599 },
 	} {
 		s := newScene()
 		spoil(s)

@@ -1,6 +1,7 @@
 package costs
 
 import (
+	"errors"
 	"fmt"
 	"math"
 	"slices"
@@ -151,7 +152,10 @@ func checkReaders(m *memo.Memo, allowed memo.Readers, readers []memo.QueryID) er
 		_, ok := slices.BinarySearch(sorted, q)
 		return ok
 	}
-	if len(readers) < allowed.AtLeast {
+	if allowed.AdmitsNone() {
+		return errors.New("it is forbidden")
+	}
+	if allowed.AtLeast > 1 && len(readers) < allowed.AtLeast {
 		return fmt.Errorf("has %d readers, and needs at least %d", len(readers), allowed.AtLeast)
 	}
 	for _, q := range readers {

@@ -43,10 +43,40 @@ func checkStructure(m *memo.Memo, plan memo.Plan) error {
 		}
 		read[root] = true
 	}
+	if err := checkPins(m, plan, read); err != nil {
+		return err
+	}
 	// Every read fixes its producer's context, so this also covers contexts.
 	for id := range plan.Runs {
 		if !read[id] {
 			return fmt.Errorf("%s: nothing reads it", describe(m, plan, memo.RunID(id)))
+		}
+	}
+	return nil
+}
+
+// checkPins checks that every pinned candidate has a run, and marks those of kept
+// ones as read. For one that is not kept, a copy that passes tags on will do.
+func checkPins(m *memo.Memo, plan memo.Plan, read []bool) error {
+	if len(m.Pinned()) == 0 {
+		return nil
+	}
+	runs := map[memo.CandidateID]bool{}
+	for id, run := range plan.Runs {
+		runs[run.Candidate] = true
+		switch c := m.Candidate(run.Candidate); {
+		case c.Placement.Materialization != memo.Kept:
+			runs[m.Origin(run.Candidate)] = true
+		case c.Pinned:
+			if err := checkRead(m, memo.Context{}, &memo.Input{Group: c.Group}, run); err != nil {
+				return fmt.Errorf("%s: %w", describe(m, plan, memo.RunID(id)), err)
+			}
+			read[id] = true
+		}
+	}
+	for _, id := range m.Pinned() {
+		if !runs[id] {
+			return fmt.Errorf("it has no run of the pinned candidate %q", m.Key(id))
 		}
 	}
 	return nil
@@ -57,7 +87,7 @@ func checkStructure(m *memo.Memo, plan memo.Plan) error {
 func checkLabels(m *memo.Memo, plan memo.Plan) error {
 	for id, run := range plan.Runs {
 		known := run.Candidate >= 0 && int(run.Candidate) < m.NumCandidates()
-		if run.Key != "" && !(known && m.Key(run.Candidate) == run.Key) {
+		if run.Key != "" && (!known || m.Key(run.Candidate) != run.Key) {
 			return fmt.Errorf("run %d is of %q, which is not candidate %d here", id, run.Key, run.Candidate)
 		}
 	}

@@ -32,6 +32,7 @@ type Builder struct {
 
 	// constrained lists the candidates that name queries, which may come later.
 	constrained []CandidateID
+	anyPinned   bool
 	tags        tagRules
 	// congruence is nil until the first Merge or Lookup.
 	congruence *congruence
@@ -73,6 +74,7 @@ func (b *Builder) Add(c Candidate) CandidateID {
 		b.fail(fmt.Errorf("%s: %w", b.describe(staged), err))
 		return -1
 	}
+	b.anyPinned = b.anyPinned || c.Pinned
 	merged := b.congruence != nil && b.congruence.renumber(staged)
 	hash := staged.hashIdentity()
 	id := b.equalTo(staged, hash, -1)
@@ -206,6 +208,11 @@ func (b *Builder) Freeze() (*Memo, error) {
 	}
 	if b.tags.passed {
 		if err := m.passTags(); err != nil {
+			return nil, err
+		}
+	}
+	if b.anyPinned {
+		if err := m.collectPins(); err != nil {
 			return nil, err
 		}
 	}

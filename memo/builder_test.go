@@ -157,6 +157,7 @@ func TestABadCandidateIsNamedWithItsFault(t *testing.T) {
 		"refresh is -1s":                     {Placement: kept, Storage: memo.Storage{Refresh: -time.Second}},
 		"so it has no refresh":               {Placement: keptAtIngestion, Storage: memo.Storage{Refresh: time.Hour}},
 		"can read an input several times":    {Placement: keptAtIngestion, Inputs: []memo.Input{{Times: 2}}},
+		"both pinned and forbidden":          {Pinned: true, Readers: memo.Readers{Only: []memo.QueryID{}}},
 		"added twice with different figures": {Group: 1, Op: "scan", Cost: 1},
 	} {
 		b := start()

@@ -14,6 +14,9 @@ type CandidateID int32
 // out. All else is a figure, which may change from one memo to the next.
 type Candidate struct {
 	Group GroupID
+	// Pinned requires every plan to have a run of the candidate. If it is kept,
+	// that run needs no reader. Otherwise some query must depend on it.
+	Pinned bool
 	// Op names the operator with its arguments, as in "limit 5".
 	Op         string
 	Inputs     []Input

@@ -25,8 +25,9 @@ func (m *Memo) Label(plan Plan) Plan {
 //
 // A query gets its old runs if the old plan has a query of its name and root
 // group, and m has all of their candidates in placements that still suit it.
-// Any other query has the root [NoRun]. Carry does not check accuracy, latency,
-// reader constraints or the budget: costs.PlanCost does, on a whole plan.
+// Any other query has the root [NoRun]. The run of a kept candidate that m pins
+// is carried even if nothing reads it. Carry does not check accuracy, latency,
+// reader constraints, pins or the budget: costs.PlanCost does, on a whole plan.
 //
 // It is an error if the plan is malformed, or if m has none of its candidates.
 func (m *Memo) Carry(old Plan) (Plan, error) {
@@ -51,6 +52,7 @@ func (m *Memo) Carry(old Plan) (Plan, error) {
 			c.plan.Roots[id] = c.answer(id, waiting[0])
 		}
 	}
+	c.carryPins()
 	return m.Label(c.plan), nil
 }
 
@@ -121,13 +123,29 @@ func (c *carrier) oldRoots() map[queryKey][]RunID {
 	return roots
 }
 
-// answer carries all of a query's runs, or none.
 func (c *carrier) answer(id QueryID, root RunID) RunID {
 	if c.m.candidates[c.candidates[root]].Placement.Timing != QueryTime {
 		return NoRun
 	}
-	q, before := &c.m.queries[id], len(c.plan.Runs)
-	carried := c.supply(c.m.QueryContext(id), &Input{Group: q.Root, Require: q.Require}, root)
+	q := &c.m.queries[id]
+	return c.allOrNone(c.m.QueryContext(id), &Input{Group: q.Root, Require: q.Require}, root)
+}
+
+func (c *carrier) carryPins() {
+	for old, id := range c.candidates {
+		if id < 0 {
+			continue
+		}
+		if pin := c.m.candidates[id]; pin.Pinned && pin.Placement.Materialization == Kept {
+			c.allOrNone(Context{}, &Input{Group: pin.Group}, RunID(old))
+		}
+	}
+}
+
+// allOrNone carries a run with all that lies under it, or leaves the plan as it was.
+func (c *carrier) allOrNone(reader Context, in *Input, root RunID) RunID {
+	before := len(c.plan.Runs)
+	carried := c.supply(reader, in, root)
 	if carried == NoRun {
 		for _, run := range c.plan.Runs[before:] {
 			delete(c.placed, placedRun{run.Context, run.Candidate})

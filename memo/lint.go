@@ -214,7 +214,14 @@ func (l *linter) findComputable() {
 // so that one mistake is not reported again for all that lies under it.
 func (l *linter) findReached() {
 	l.reached = make([]bool, len(l.m.candidates))
-	for queue := slices.Clone(l.rootNeeds); len(queue) > 0; queue = queue[1:] {
+	queue := slices.Clone(l.rootNeeds)
+	for _, id := range l.m.pinned {
+		if l.m.candidates[id].Placement.Materialization == Kept {
+			l.reached[id] = true
+			queue = append(queue, l.inputNeeds[id]...)
+		}
+	}
+	for ; len(queue) > 0; queue = queue[1:] {
 		n := &l.needs[queue[0]]
 		if n.reached {
 			continue
@@ -253,7 +260,7 @@ func (l *linter) checkCandidates() {
 				l.report(id, -1, "no query reaches %s: its properties or its placement suit no reader", l.describe(id))
 			case !l.computable[id]:
 				l.reportUnsupplied(id)
-			case len(c.Guarantees) > 0 && !slices.ContainsFunc(c.Guarantees, isAllowed):
+			case len(c.Guarantees) > 0 && len(l.m.pinned) == 0 && !slices.ContainsFunc(c.Guarantees, isAllowed):
 				l.report(id, -1, "%s can never be chosen: no query allows %v error", l.describe(id), c.Guarantees[0].Metric)
 			case c.Readers.AtLeast > len(l.m.queries):
 				l.report(id, -1, "%s can never be chosen: it needs %d readers, and the memo has %s",

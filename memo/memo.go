@@ -31,6 +31,7 @@ type Memo struct {
 	// origins holds the origin of each copy made to pass tags on. The copies are
 	// the last candidates.
 	origins []CandidateID
+	pinned  []CandidateID // in the order of their keys
 	merged  renumbering
 	keys    *keyIndex
 }

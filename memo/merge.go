@@ -215,18 +215,31 @@ func (b *Builder) restate(id CandidateID) {
 	}
 }
 
-// keepCheaper gives a candidate the figures of a duplicate that is cheaper. At
-// equal cost any rule will do that does not depend on which came first.
+// keepCheaper gives a candidate the figures of a duplicate that is cheaper. If
+// either is pinned, it is.
 func (b *Builder) keepCheaper(id CandidateID, duplicate *Candidate) {
 	c := b.candidates[id]
-	if duplicate.Cost > c.Cost || sameFigures(c, duplicate) {
+	pinned := c.Pinned || duplicate.Pinned
+	if cheaper(duplicate, c) {
+		c = duplicate
+		b.constrained = append(b.constrained, id)
+		b.tags.note(c)
+	} else if c.Pinned == pinned {
 		return
 	}
-	if duplicate.Cost < c.Cost || fmt.Sprintf("%#v", duplicate.figures()) < fmt.Sprintf("%#v", c.figures()) {
-		b.candidates[id] = duplicate.copy()
-		b.constrained = append(b.constrained, id)
-		b.tags.note(duplicate)
+	b.candidates[id] = c.copy()
+	b.candidates[id].Pinned = pinned
+}
+
+// cheaper settles equal costs by an arbitrary rule that does not depend on which
+// candidate came first.
+func cheaper(a, b *Candidate) bool {
+	if a.Cost != b.Cost || sameFigures(a, b) {
+		return a.Cost < b.Cost
 	}
+	x, y := a.figures(), b.figures()
+	x.Pinned, y.Pinned = false, false
+	return fmt.Sprintf("%#v", x) < fmt.Sprintf("%#v", y)
 }
 
 // copy returns a candidate whose fields and inputs can be set without changing c.

@@ -68,6 +68,11 @@ func (m *Memo) FormatPlan(plan Plan) string {
 	for q, id := range plan.Roots[:min(len(plan.Roots), len(m.queries))] {
 		p.addRun(root.add("query "+m.queries[q].Name), id, 0)
 	}
+	for id, readers := range p.readers {
+		if readers == 0 && p.has(RunID(id)) {
+			p.addRun(root.add("no reader"), RunID(id), 0)
+		}
+	}
 	return root.String()
 }
 
@@ -185,6 +190,9 @@ func (p *printer) candidate(id CandidateID) string {
 		w.accuracy(g)
 	}
 	p.addReaders(&w, c.Readers)
+	if c.Pinned {
+		w.add("pinned")
+	}
 	if p.m.Origin(id) != id {
 		w.add("(copy)")
 	}

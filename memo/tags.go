@@ -162,7 +162,7 @@ func (p *tagPasser) want(r Requirement) {
 func (p *tagPasser) addCopy(origin CandidateID, tags []string) {
 	c := p.m.candidates[origin].copy()
 	in := &c.Inputs[c.tagSource()]
-	in.PassesTags = false
+	c.Pinned, in.PassesTags = false, false
 	in.Require.Tags = sortedSet(slices.Concat(in.Require.Tags, tags))
 	c.Properties.Tags = sortedSet(slices.Concat(c.Properties.Tags, tags))
 	hash := c.hashIdentity()

@@ -111,6 +111,8 @@ func (c *Candidate) checkPlacement() error {
 	switch p := c.Placement; {
 	case p.Timing > IngestionTime || p.Materialization > Kept:
 		return fmt.Errorf("no such placement: timing %v, materialization %v", p.Timing, p.Materialization)
+	case c.Pinned && c.Readers.AdmitsNone():
+		return errors.New("it is both pinned and forbidden")
 	case p.Timing == IngestionTime && p.Materialization == Shared:
 		return errors.New("only a query-time candidate can be shared")
 	case p.Timing == QueryTime && p.Pipeline != "":

@@ -26,6 +26,18 @@ func (m *Memo) WithSetupPaid(ids ...CandidateID) (*Memo, error) {
 	return m.withChanged(ids, func(c *Candidate) { c.Setup = 0 })
 }
 
+// WithPinned returns m with some candidates that every plan must have.
+func (m *Memo) WithPinned(ids ...CandidateID) (*Memo, error) {
+	variant, err := m.withChanged(ids, func(c *Candidate) { c.Pinned = true })
+	if err == nil {
+		err = variant.collectPins()
+	}
+	if err != nil {
+		return nil, err
+	}
+	return variant, nil
+}
+
 // WithForbidden returns m with some candidates that no plan may use, nor any
 // copy of which they are the [Memo.Origin].
 func (m *Memo) WithForbidden(ids ...CandidateID) (*Memo, error) {
@@ -35,6 +47,11 @@ func (m *Memo) WithForbidden(ids ...CandidateID) (*Memo, error) {
 	for i, origin := range m.origins {
 		if _, ok := slices.BinarySearch(forbidden, origin); ok {
 			all = append(all, CandidateID(firstCopy+i))
+		}
+	}
+	for _, id := range m.pinned {
+		if slices.Contains(all, id) {
+			return nil, m.pinnedAndForbidden(id)
 		}
 	}
 	return m.withChanged(all, func(c *Candidate) { c.Readers = Readers{Only: []QueryID{}} })

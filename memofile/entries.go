@@ -52,6 +52,8 @@ func (r *reader) candidate(c *memo.Candidate) {
 			c.Cost = r.amount()
 		case "setup":
 			c.Setup = r.amount()
+		case "pinned":
+			c.Pinned = r.boolean()
 		case "inputs":
 			c.Inputs = r.inputList()
 		case "properties":

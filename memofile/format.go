@@ -34,6 +34,7 @@ type candidate struct {
 	Op              text            `json:"op" jsonschema:"The operator with its arguments."`
 	Cost            amount          `json:"cost" jsonschema:"Per execution; per second of data at ingestion, or if kept and not refreshed."`
 	Setup           amount          `json:"setup,omitzero" jsonschema:"Paid once by a plan that uses the candidate, unless the start plan does."`
+	Pinned          bool            `json:"pinned,omitzero" jsonschema:"Every plan must have the candidate. A kept one then needs no reader."`
 	Inputs          []input         `json:"inputs,omitempty"`
 	Properties      properties      `json:"properties,omitzero"`
 	Timing          timing          `json:"timing,omitzero" jsonschema:"Absent: query."`

@@ -164,7 +164,9 @@ func (r *reader) meetSection(i int) {
 		r.fail(fault{offset: r.at, cause: errImpliesLate})
 		return
 	}
-	ready = ready && !(i == candidateSection && r.candidatesLast)
+	if i == candidateSection && r.candidatesLast {
+		ready = false
+	}
 	// Count a list that may be too long before spending memory on it.
 	if ready && len(r.text)-r.at < shortestEntry*memo.MaxCandidates {
 		r.readSection(i)

@@ -69,6 +69,7 @@ func candidateEntry(m *memo.Memo, c *memo.Candidate) candidate {
 		Op:              text(c.Op),
 		Cost:            amount(c.Cost),
 		Setup:           amount(c.Setup),
+		Pinned:          c.Pinned,
 		Inputs:          each(c.Inputs, func(in memo.Input) input { return inputEntry(m, in) }),
 		Properties:      properties{numbersEntry(c.Properties.Numbers), texts(c.Properties.Tags)},
 		Timing:          timing(c.Placement.Timing),

@@ -112,7 +112,7 @@ func (f *Facts) markDominated(rivals []memo.CandidateID, dominated []bool) {
 func (f *Facts) dominates(better, worse memo.CandidateID) bool {
 	a, b := f.m.Candidate(better), f.m.Candidate(worse)
 	switch {
-	case a.Placement != b.Placement:
+	case a.Placement != b.Placement || b.Pinned:
 		return false
 	case f.perQuery && a.Placement != memo.Placement{} && len(a.Inputs) > 0:
 		return false

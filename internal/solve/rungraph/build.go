@@ -47,6 +47,9 @@ func Build(ctx context.Context, m *memo.Memo, o Options) (*Graph, error) {
 	if err := b.addQueries(ctx, o.Required); err != nil {
 		return nil, err
 	}
+	if err := b.addPins(ctx); err != nil {
+		return nil, err
+	}
 	b.chainLevels()
 	moved := make([]bool, len(b.g.Edges))
 	for _, e := range b.moved {
@@ -54,6 +57,9 @@ func Build(ctx context.Context, m *memo.Memo, o Options) (*Graph, error) {
 	}
 	g, stuck := b.g.restrict(moved, nil, b.g.order(moved))
 	if g == nil {
+		if n := b.g.Nodes[b.g.Roots[stuck].Node]; n.Kind == Pin {
+			return nil, &PinError{Candidate: n.Candidate, key: m.Key(n.Candidate)}
+		}
 		return nil, Unanswerable(m, b.g.Roots[stuck].Query)
 	}
 	for e := range g.Edges {
@@ -127,6 +133,7 @@ func newBuilder(m *memo.Memo, o Options) *builder {
 			b.required[id] = true
 		}
 	}
+	b.requirePins()
 	if o.OrNodes {
 		b.indifferent = indifferentGroups(m, b.required)
 	}

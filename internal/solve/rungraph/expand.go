@@ -43,6 +43,8 @@ func (b *builder) expand(v NodeID) {
 	switch n := b.g.Nodes[v]; {
 	case n.Kind == Query:
 		b.addSlot(v, b.answersTo(b.m.Query(b.current.Query)), 0, passesAll)
+	case n.Kind == Pin:
+		b.addSlot(v, b.offerOf(n.Candidate), 0, passesAll)
 	case n.Kind == Run:
 		b.expandRun(v, n.Candidate)
 	case b.loops[v] != nil:

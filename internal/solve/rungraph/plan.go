@@ -6,7 +6,7 @@ import "github.com/planselect/planselect/memo"
 // a plan of its memo.
 func (g *Graph) Plan(c Choice) memo.Plan {
 	nodes, _ := g.Selected(c)
-	plan := memo.Plan{Roots: make([]memo.RunID, len(g.Roots))}
+	plan := memo.Plan{Roots: make([]memo.RunID, g.Memo.NumQueries())}
 	runOf := make(map[NodeID]memo.RunID, len(nodes))
 	for _, v := range nodes {
 		n := &g.Nodes[v]
@@ -21,12 +21,14 @@ func (g *Graph) Plan(c Choice) memo.Plan {
 		case Run:
 			runOf[v] = memo.RunID(len(plan.Runs))
 			plan.Runs = append(plan.Runs, memo.Run{Context: g.Contexts[n.Context], Candidate: n.Candidate, Inputs: inputs})
-		default: // a query, a level or a choice stands for the run that it leads to
+		default: // a query, a pin, a level or a choice stands for the run that it leads to
 			runOf[v] = inputs[0]
 		}
 	}
 	for _, r := range g.Roots {
-		plan.Roots[r.Query] = runOf[r.Node]
+		if r.Query != None {
+			plan.Roots[r.Query] = runOf[r.Node]
+		}
 	}
 	return plan
 }

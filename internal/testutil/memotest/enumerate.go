@@ -31,9 +31,7 @@ type enumeration struct {
 
 func (e *enumeration) answer(id memo.QueryID) {
 	if int(id) == e.m.NumQueries() {
-		if priced, err := costs.PlanCost(e.m, e.plan); err == nil && priced.Total < e.best && (e.accept == nil || e.accept(e.plan)) {
-			e.best = priced.Total
-		}
+		e.keepPins(e.m.Pinned())
 		return
 	}
 	q := e.m.Query(id)
@@ -44,6 +42,21 @@ func (e *enumeration) answer(id memo.QueryID) {
 	})
 }
 
+// keepPins completes the plan with the pinned kept candidates that it lacks.
+func (e *enumeration) keepPins(pins []memo.CandidateID) {
+	if len(pins) == 0 {
+		if priced, err := costs.PlanCost(e.m, e.plan); err == nil && priced.Total < e.best && (e.accept == nil || e.accept(e.plan)) {
+			e.best = priced.Total
+		}
+		return
+	}
+	if e.m.Candidate(pins[0]).Placement.Materialization != memo.Kept {
+		e.keepPins(pins[1:])
+		return
+	}
+	e.use(memo.Context{}, pins[0], func(memo.RunID) { e.keepPins(pins[1:]) })
+}
+
 // supply calls then once for each way to give a reader an input.
 func (e *enumeration) supply(reader memo.Context, in memo.Input, then func(memo.RunID)) {
 	for _, id := range e.m.Members(in.Group) {
@@ -52,18 +65,24 @@ func (e *enumeration) supply(reader memo.Context, in memo.Input, then func(memo.
 			reader.Kind == memo.IngestionContext && c.Placement.Timing == memo.QueryTime {
 			continue
 		}
-		if e.steps--; e.steps < 0 {
-			return
-		}
-		run := memo.Run{Context: contextOf(reader, id, c), Candidate: id}
-		same := func(other memo.Run) bool { return other.Candidate == id && other.Context == run.Context }
-		if done := slices.IndexFunc(e.plan.Runs, same); done >= 0 {
-			then(memo.RunID(done))
-		} else if above := e.above; !slices.ContainsFunc(above, same) {
-			e.above = append(slices.Clip(above), run)
-			e.complete(run, then)
-			e.above = above
-		}
+		e.use(reader, id, then)
+	}
+}
+
+// use calls then once for each way to have a run of a candidate for a reader.
+func (e *enumeration) use(reader memo.Context, id memo.CandidateID, then func(memo.RunID)) {
+	e.steps--
+	if e.steps < 0 {
+		return
+	}
+	run := memo.Run{Context: contextOf(reader, id, e.m.Candidate(id)), Candidate: id}
+	same := func(other memo.Run) bool { return other.Candidate == id && other.Context == run.Context }
+	if done := slices.IndexFunc(e.plan.Runs, same); done >= 0 {
+		then(memo.RunID(done))
+	} else if above := e.above; !slices.ContainsFunc(above, same) {
+		e.above = append(slices.Clip(above), run)
+		e.complete(run, then)
+		e.above = above
 	}
 }
 

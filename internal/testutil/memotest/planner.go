@@ -2,6 +2,7 @@ package memotest
 
 import (
 	"fmt"
+	"math/rand/v2"
 	"slices"
 	"time"
 
@@ -63,4 +64,19 @@ func (g *generator) addViewsAndMerges() {
 	if p.chance(0.1) {
 		g.b.Merge(memo.GroupID(p.IntN(g.groups)), memo.GroupID(p.IntN(g.groups)))
 	}
+}
+
+// PinKept returns m with one or two of its kept candidates pinned. It reports
+// false if m has none, or if those that the seed picks cannot be pinned.
+func PinKept(m *memo.Memo, seed uint64) (*memo.Memo, bool) {
+	var kept []memo.CandidateID
+	for id := range memo.CandidateID(m.NumCandidates()) {
+		if m.Candidate(id).Placement.Materialization == memo.Kept && m.Origin(id) == id {
+			kept = append(kept, id)
+		}
+	}
+	r := rand.New(rand.NewPCG(seed, 8))
+	r.Shuffle(len(kept), func(i, j int) { kept[i], kept[j] = kept[j], kept[i] })
+	pinned, err := m.WithPinned(kept[:min(len(kept), 1+r.IntN(2))]...)
+	return pinned, err == nil && len(kept) > 0
 }
