@@ -45,7 +45,7 @@ func (c *contents) setAside(err error) {
 }
 
 // maxReaders bounds the trees that are being built at once.
-const maxReaders = 3
+const maxReaders = 2
 
 // readAll reads the files in parallel, and returns the error of the first.
 func (l *loader) readAll() error {

@@ -17,7 +17,7 @@ import (
 func (f *File) parseYAML(ctx context.Context) error {
 	// The library builds a whole document before its values can be counted.
 	if countMarks(f.Text) > MaxValues {
-		return f.position(0).Errorf("too many lines, list entries and brackets: the limit is %d", MaxValues)
+		return f.position(0).Errorf("too many lines, keys, list entries and brackets: the limit is %d", MaxValues)
 	}
 	documents, err := decodeYAML(ctx, f.Text)
 	if err != nil {
@@ -36,7 +36,7 @@ func (f *File) parseYAML(ctx context.Context) error {
 // countMarks counts what can start an entry: YAML's line breaks, and its indicators.
 func countMarks(text []byte) int {
 	count := -bytes.Count(text, []byte("\r\n"))
-	for _, mark := range []string{"\n", "\r", "\u0085", "\u2028", "\u2029", ",", "- ", "? ", "[", "{"} {
+	for _, mark := range []string{"\n", "\r", "\u0085", "\u2028", "\u2029", ",", "- ", "? ", ": ", "[", "{"} {
 		count += bytes.Count(text, []byte(mark))
 	}
 	return count
