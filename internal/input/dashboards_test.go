@@ -81,6 +81,13 @@ func TestSampleFilesPlanWhatTheirServersRun(t *testing.T) {
 	}
 }
 
+func TestAFunctionOfPrometheus2IsPlannedAndOneOfThanosSkipped(t *testing.T) {
+	problem, err := promql.Build(t.Context(), *load(t, "testdata/files/older-and-thanos-functions.yaml").Workload)
+	require.NoError(t, err)
+	require.Len(t, problem.Skipped, 1)
+	assert.Equal(t, "xincrease(m[1h]) > 1", problem.Skipped[0].Expr)
+}
+
 func TestAFormatThatIsNotReadIsNamed(t *testing.T) {
 	for name, want := range map[string]string{"perses-dashboard.json": "a Perses dashboard", "sloth-slo.yaml": "sloth generate"} {
 		_, err := Load(t.Context(), []string{filepath.Join("testdata", "files", name)}, nil)

@@ -39,8 +39,6 @@ type Input struct {
 	// Unread is the part of Skips that is in no rule file or dashboard here, and
 	// may be PromQL. An entry with no Expr stands for any number of queries.
 	Unread []promql.Skipped
-	// Skipped repeats Skips.
-	Skipped []Remark
 	// Notes lists the files passed over, and whatever else a user should know.
 	Notes []Remark
 }

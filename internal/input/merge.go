@@ -49,9 +49,6 @@ func (l *loader) merge(paths string) (*Input, error) {
 	if err := m.addFiles(l.ctx, l.files); err != nil {
 		return nil, err
 	}
-	for _, skip := range m.Skips {
-		m.Skipped = append(m.Skipped, Remark{skip.Source, skip.Reason})
-	}
 	w, err := m.findOnlyWhole(l.files)
 	switch {
 	case err != nil:

@@ -56,7 +56,7 @@ func (l *loader) readAll() error {
 	for i, f := range l.files {
 		readers.Go(func() error {
 			if ctx.Err() != nil || f.fixture != nil {
-				return nil
+				return ctx.Err()
 			}
 			errs[i] = f.read(ctx)
 			if f.whole == nil && f.trees()+len(f.logs) == 0 {

@@ -85,7 +85,7 @@ func (r *reader) readPlace(v document.Value) (*section, error) {
 			p = r.missingLibraryPanel(label(link, "name", "uid"), link)
 		}
 	}
-	s := &section{repeat: cmp.Or(label(v, "repeat"), p.repeat), panel: p}
+	s := &section{repeat: cmp.Or(label(v, "repeat"), p.repeat), panel: p, isStale: v.Get("repeatPanelId").Exists() || v.Get("repeatRowId").Exists()}
 	return s, r.readPanels(s, v, "panels")
 }
 
@@ -102,9 +102,5 @@ func (r *reader) readPanel(v document.Value) (*panel, error) {
 		}
 	}
 	r.setTargets(p, written)
-	// Old versions saved the copies of a repeated panel. Grafana drops them, and repeats anew.
-	if v.Get("repeatPanelId").Exists() || v.Get("repeatedByRow").IsTrue() {
-		p.skipAll("a saved copy of a repeated panel")
-	}
 	return p, err
 }

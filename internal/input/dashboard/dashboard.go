@@ -41,7 +41,9 @@ type Dashboard struct {
 type section struct {
 	variables variables
 	// repeat names the variable for each of whose values there is a copy.
-	repeat   string
+	repeat string
+	// isStale marks a copy that an old version saved. Grafana drops it, and repeats anew.
+	isStale  bool
 	panel    *panel
 	children []*section
 }

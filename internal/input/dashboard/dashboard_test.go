@@ -112,6 +112,7 @@ func TestTheStepAndTheIntervalsAreGrafanas(t *testing.T) {
 		{`from: now-1h`, ``, `interval: $__rate_interval`, "1m 1h 1m 1m"},
 		{`from: now-1d`, ``, `interval: "${__interval}"`, "1m 1d 1m 4m"},
 		{`from: now-1h`, `timeFrom: 2h`, ``, "15s 2h 15s 1m"},
+		{`from: now-1h`, `timeFrom: $__range, timeShift: never`, ``, "15s 1h 15s 1m"},
 		{`from: now-1h`, ``, `instant: true`, "0s 0s 15s 1m"},
 		{`from: now-3h, to: now-1h`, ``, ``, "15s 2h 15s 1m"},
 		{`from: now/d, to: now`, ``, ``, "1m 1d 1m 1m15s"},
@@ -162,6 +163,8 @@ panels:
 - {targets: [{expr: 'm{r=~"$r",p=~"$p"}'}]}`
 	const stale = "a saved copy of a repeated panel"
 	assert.Equal(t, []string{`m{r="a",p="x"}`, `m{r="a",p="y"}`, stale, `m{r="b",p="x"}`, `m{r="b",p="y"}`, stale, `m{r=~"(a|b)",p=~".*"}`}, planned(t, classic))
+
+	assert.Equal(t, []string{stale}, planned(t, "rows: [{repeatRowId: 1, panels: [{targets: [{expr: a}]}]}]"))
 
 	const v2 = `
 variables:

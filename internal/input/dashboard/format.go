@@ -17,11 +17,11 @@ func (f *filler) format(ref reference, v *variable) string {
 		}
 		return strings.Join(values, separator)
 	}
-	enclose := func(open, text, close string) string {
+	enclose := func(left, text, right string) string {
 		if len(v.chosen) == 1 {
 			return text
 		}
-		return open + text + close
+		return left + text + right
 	}
 	switch ref.format {
 	case "csv", "raw":

@@ -122,12 +122,6 @@ func (w writtenTarget) target() target {
 	return t
 }
 
-func (p *panel) skipAll(why string) {
-	for i := range p.targets {
-		p.targets[i].skip = why
-	}
-}
-
 func (r *reader) missingLibraryPanel(name string, link document.Value) *panel {
 	r.native++
 	return &panel{targets: []target{{name: name, at: link.Position(), skip: "a library panel whose queries are not in this file"}}}

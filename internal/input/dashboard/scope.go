@@ -13,6 +13,8 @@ type scope struct {
 	outer     *scope
 	// span is the dashboard's time range, which an interval on "auto" divides.
 	span time.Duration
+	// skip, if set, says why nothing within is sent.
+	skip string
 	// global lists the variables here and above that change every query.
 	global []*variable
 	// unknownRepeats names the variables here and above that repeat a section an

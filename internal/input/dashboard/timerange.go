@@ -59,11 +59,11 @@ func parseTimeFrom(text string) (window, bool) {
 	return parseWindow(text, "now")
 }
 
-// parseTimeShift reads how far a panel looks back, such as 1w or 1d/d.
-func parseTimeShift(text string) (time.Duration, bool) {
-	offset, _, isRelative := relativeTime("now-" + text)
-	shift, ok := seconds(-offset)
-	return shift, isRelative && ok
+// parseTimeShift reads how far a panel looks back, such as 1w or 1d/d, or returns 0.
+func parseTimeShift(text string) time.Duration {
+	offset, _, _ := relativeTime("now-" + text)
+	shift, _ := seconds(-offset)
+	return shift
 }
 
 func seconds(n float64) (time.Duration, bool) {

@@ -45,6 +45,11 @@ type viewer struct {
 }
 
 func (v *viewer) visit(s *section, outer *scope) error {
+	if s.isStale {
+		stale := *outer
+		stale.skip = "a saved copy of a repeated panel"
+		outer = &stale
+	}
 	// A section can repeat by a variable of its own.
 	for within := range outer.with(s.variables).repeats(s.repeat) {
 		v.sections += 1 + len(s.variables)
@@ -89,7 +94,7 @@ func (v *viewer) visitPanel(p *panel, within *scope) error {
 func (v *viewer) send(p *panel, t target, within *scope) {
 	r := Request{
 		Name: t.name, At: t.at, Written: t.expr, Record: t.record, scope: within,
-		Skip: t.skip, OtherLanguage: t.source.isForeign() || !t.expr.Exists() && t.source != source{},
+		Skip: cmp.Or(within.skip, t.skip), OtherLanguage: t.source.isForeign() || !t.expr.Exists() && t.source != source{},
 	}
 	if !v.Alerting {
 		r.Name = v.title + "/" + t.name
@@ -113,10 +118,7 @@ func (v *viewer) send(p *panel, t target, within *scope) {
 func (v *viewer) complete(r *Request, p *panel, t target) error {
 	f := filler{scope: r.scope, room: maxFillBytes}
 	defer func() { v.exprBytes += maxFillBytes - max(f.room, 0) }()
-	w, shift, err := v.panelWindow(p, &f)
-	if err != nil {
-		return err
-	}
+	w, shift := v.panelWindow(p, &f)
 	options, err := v.stepOptions(p, t, &f)
 	if err != nil {
 		return err
@@ -172,21 +174,19 @@ func (r *Request) assume(what promql.Statistic, value string) {
 	r.Assumed = append(r.Assumed, promql.Assumption{Statistic: what, Value: value})
 }
 
-// panelWindow returns a panel's time range, and how far back it is shifted.
-func (v *viewer) panelWindow(p *panel, f *filler) (w window, shift time.Duration, err error) {
-	w, ok := v.window, true
+// panelWindow returns a panel's time range, and how far back it is shifted. Like
+// Grafana, it ignores an option that it cannot read.
+func (v *viewer) panelWindow(p *panel, f *filler) (window, time.Duration) {
+	w := v.window
 	// A range of fixed dates holds for every panel.
 	if from := f.option(p.timeFrom); from != "" && w.relative {
-		if w, ok = parseTimeFrom(from); !ok {
-			return w, 0, fmt.Errorf("the panel's relative time %s is no time range", document.Quote(from))
+		if own, ok := parseTimeFrom(from); ok {
+			w = own
+		} else {
+			w.assumed = true
 		}
 	}
-	if text := f.option(p.timeShift); text != "" {
-		if shift, ok = parseTimeShift(text); !ok {
-			return w, 0, fmt.Errorf("the panel's time shift %s is no duration", document.Quote(text))
-		}
-	}
-	return w, shift, nil
+	return w, parseTimeShift(f.option(p.timeShift))
 }
 
 func (v *viewer) stepOptions(p *panel, t target, f *filler) (stepOptions, error) {

@@ -6,6 +6,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"iter"
 	"unicode/utf8"
 
@@ -108,9 +109,9 @@ func (f *File) parseJSON(ctx context.Context) error {
 		if fault := JSONError(f.Path, f.Text, err); fault != nil {
 			return &Error{f.position(fault.At.Line), fault.Cause}
 		}
-		if err != nil {
+		if errors.Is(err, io.EOF) {
 			f.JSON, f.Documents = true, documents
-			return nil // A text in memory has no other error than its end.
+			return nil
 		}
 		if kind := token.Kind(); kind == '}' || kind == ']' {
 			open = open[:len(open)-1]
@@ -119,7 +120,7 @@ func (f *File) parseJSON(ctx context.Context) error {
 		if len(open) >= MaxDepth {
 			return f.tooDeep(at.line)
 		}
-		if err := cmp.Or(f.count(at.line), ctx.Err()); err != nil {
+		if err := cmp.Or(err, f.count(at.line), ctx.Err()); err != nil {
 			return err
 		}
 		node := jsonNode(token)
