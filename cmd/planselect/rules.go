@@ -26,6 +26,7 @@ type rulesCmd struct {
 	StageFrom    model.Duration `default:"2h" help:"The shortest window that --stage estimates."`
 	Slower       bool           `help:"Also evaluate long windows in a group that runs every 2m. Results are then delayed."`
 	SlowerFrom   model.Duration `default:"1d" help:"The shortest window that --slower moves."`
+	Dashboards   bool           `help:"Also rewrite panels to read recorded series. Their results are then delayed."`
 	WarmUp       bool           `help:"Only add the rules that must run for a while before they are read."`
 
 	MaxNewSeries  int           `default:"10000" help:"The most series that added rules may record. 0 only reuses existing rules."`
@@ -98,7 +99,7 @@ func (c *rulesCmd) plan(ctx context.Context, in *input.Input, std streams) (*rec
 	line := progress.Start(std.stderr, "planning")
 	defer line.Close()
 	o := recording.Options{
-		AcrossGroups: c.AcrossGroups, WarmUp: c.WarmUp,
+		AcrossGroups: c.AcrossGroups, Dashboards: c.Dashboards, WarmUp: c.WarmUp,
 		MaxNewSeries: c.MaxNewSeries, MaxGroupRules: c.MaxGroupRules, SeriesPrice: c.SeriesPrice, MinSaving: c.MinSaving,
 		Search: selection.Options{TimeLimit: c.TimeLimit, Progress: line.Search},
 	}

@@ -3,6 +3,7 @@ package recording
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/planselect/planselect/internal/prom/effect"
@@ -16,15 +17,24 @@ func (r *round) apply(chosen []*read) (*book, error) {
 	}
 	l := layout{reads: map[*expression][]*read{}, before: map[*producer]int{}}
 	slices.SortStableFunc(chosen, func(a, b *read) int { return cmp.Compare(a.Span[0].Pos, b.Span[0].Pos) })
+	panels := map[*producer][]*panel{}
 	for _, found := range chosen {
+		if p := found.site.in.panel; p != nil {
+			panels[found.from] = append(panels[found.from], p)
+		}
 		l.reads[found.site.in] = append(l.reads[found.site.in], found)
 	}
-	changed := map[spot]*rule{}
+	changed, charts := map[spot]*rule{}, map[*panel]string{}
+	maps.Copy(charts, r.charts)
 	for _, x := range r.readers {
 		if len(l.reads[x]) == 0 {
 			continue
 		}
 		l.place(x, x.at.rule)
+		if x.panel != nil {
+			charts[x.panel] = x.with(l.reads[x])
+			continue
+		}
 		next := *r.groups[x.at.group].rules[x.at.rule]
 		if err := next.rewrite(x, l.reads[x]); err != nil {
 			return nil, err
@@ -33,7 +43,7 @@ func (r *round) apply(chosen []*read) (*book, error) {
 	}
 	added := map[spot][]*rule{}
 	for _, p := range l.order {
-		next := &rule{record: p.name, origin: p.label.Mark(p.text), series: p.series}
+		next := &rule{record: p.name, origin: p.label.Mark(p.text), series: p.series, panels: panels[p]}
 		at := spot{p.at.group, l.before[p]}
 		if err := next.rewrite(p.expression, l.reads[p.expression]); err != nil {
 			return nil, err
@@ -51,7 +61,7 @@ func (r *round) apply(chosen []*read) (*book, error) {
 			groups = append(groups, g.withRules(rules))
 		}
 	}
-	return r.bookOf(groups), nil
+	return r.bookOf(groups, charts), nil
 }
 
 // layout puts each new rule just before its first reader.

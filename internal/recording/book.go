@@ -18,6 +18,8 @@ import (
 type book struct {
 	*setting
 	groups []*group
+	// charts holds the new text of each panel that has one.
+	charts map[*panel]string
 	// recorders holds the rules that write each recorded name.
 	recorders map[string][]recorder
 	// estimate gives the likely size of a term, and bound its limits.
@@ -61,6 +63,8 @@ type rule struct {
 	// most that it can record.
 	origin string
 	series float64
+	// panels are those that a rule of this run was added for.
+	panels []*panel
 	// reads lists the recorded names that this run's changes brought in.
 	reads []string
 }
@@ -89,8 +93,8 @@ type recorder struct {
 	group *group
 }
 
-func (s *setting) bookOf(groups []*group) *book {
-	b := &book{setting: s, groups: groups, recorders: map[string][]recorder{}}
+func (s *setting) bookOf(groups []*group, charts map[*panel]string) *book {
+	b := &book{setting: s, groups: groups, charts: charts, recorders: map[string][]recorder{}}
 	var rules []estimate.Rule
 	for _, r := range b.rules() {
 		if r.record != "" {

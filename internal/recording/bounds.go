@@ -81,10 +81,21 @@ func (b *bounder) series(x *normal.Expr) span {
 		return span{0, max(first.high, last.high)}
 	case x.Kind == normal.Subquery && last.high > 1, x.Is(normal.Call, "histogram_quantiles"):
 		return unknown
+	case x.Is(normal.Call, "histogram_quantile", "histogram_fraction"):
+		return span{0, min(last.high, b.histograms(inputs[len(inputs)-1]))}
 	case x.Kind != normal.Aggregation || x.PicksRows() || x.Op == "count_values":
 		return span{min(last.low, 1), last.high}
 	}
 	return span{min(last.low, 1), min(last.high, b.groups(inputs[len(inputs)-1], x.Grouping))}
+}
+
+// histograms returns the most classic histograms that some buckets can make.
+func (b *bounder) histograms(buckets *normal.Expr) float64 {
+	if !buckets.Is(normal.Aggregation, "sum") || buckets.Grouping.Without {
+		return math.Inf(1)
+	}
+	others := slices.DeleteFunc(slices.Clone(buckets.Grouping.Labels), func(label string) bool { return label == labels.BucketLabel })
+	return b.groups(buckets.Args[0], normal.NewGrouping(others, false))
 }
 
 // groups returns the most groups that the series of x can fall into.

@@ -3,7 +3,9 @@ package recording
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
+	"time"
 
 	"github.com/prometheus/common/model"
 
@@ -65,6 +67,7 @@ var checks = []check{
 	{"brittle", checkBrittle},
 	{"sampling", checkSampling},
 	{"history", checkHistory},
+	{"panel", checkPanel},
 	{seriesCheck, checkSeries},
 	{worstCaseCheck, checkWorstCase},
 	{groupSizeCheck, checkGroupSize},
@@ -82,16 +85,23 @@ func (r *round) objectionsTo(x *read) []objection {
 
 // involved returns the groups of a read's producer and of its reader.
 func (r *round) involved(x *read) []*group {
+	if x.kind == charted {
+		return []*group{r.groups[x.from.at.group]}
+	}
 	return []*group{r.groups[x.from.at.group], r.groups[x.site.in.at.group]}
 }
 
 func checkRuler(r *round, x *read) doubt {
 	for _, g := range r.involved(x) {
-		if ruler := g.source.Ruler; ruler != rulefile.Prometheus && ruler != rulefile.Mimir {
-			return because("%s is for %s, which need not show a rule's result to the next rule at once", g.file.Path, ruler)
+		if !showsResultsAtOnce(g) {
+			return because("%s is for %s, which need not show a rule's result to the next rule at once", g.file.Path, g.source.Ruler)
 		}
 	}
 	return doubt{}
+}
+
+func showsResultsAtOnce(g *group) bool {
+	return g.source.Ruler == rulefile.Prometheus || g.source.Ruler == rulefile.Mimir
 }
 
 func checkGroupKeys(r *round, x *read) doubt {
@@ -113,11 +123,14 @@ func checkSelectors(_ *round, x *read) doubt {
 }
 
 func checkOtherWriters(r *round, x *read) doubt {
-	switch name := x.from.name; {
-	case r.ownsName(name):
+	// A rule that an operator confines to its namespace shows less than a panel did.
+	name := x.from.name
+	needsProof := x.kind == charted && !x.from.fresh
+	switch {
+	case r.ownsName(name) && (!needsProof || r.workload.Metrics[name].Writers == promql.OwnRulesOnly):
 		return doubt{}
 	case r.outside.recorded[name] || r.workload.Metrics[name].Writers == promql.OtherWriters:
-		return because("something else writes %s too", name)
+		return because("something else writes %s too, or its ruler adds labels", name)
 	default:
 		return unmeasured("a scrape or another file could write %s too", name)
 	}
@@ -197,17 +210,17 @@ func checkInterval(r *round, x *read) doubt {
 
 func checkDelayedOperand(_ *round, x *read) doubt {
 	// A long window moves too little in two minutes to part from a condition beside it.
-	if x.kind == acrossGroups && x.site.place.Has(term.Paired) || x.kind == slowed && x.site.place.Has(term.Combined) {
+	if (x.kind == acrossGroups || x.kind == charted) && x.site.place.Has(term.Paired) || x.kind == slowed && x.site.place.Has(term.Combined) {
 		return because("an old value of %s would meet a fresh one", brief(x.site.Term))
 	}
 	return doubt{}
 }
 
 func checkBrittle(_ *round, x *read) doubt {
-	if x.stage == nil {
-		return doubt{}
-	}
-	if place := x.site.place; place.Has(term.Magnified) || x.stage.counts && place.Has(term.Compared) {
+	// A rule that is found by its name may have been staged since it was added.
+	approximate := x.stage != nil || x.from.label.Kind == effect.Approximate
+	counts := x.stage != nil && x.stage.counts
+	if place := x.site.place; approximate && place.Has(term.Magnified) || counts && place.Has(term.Compared) {
 		return because("a small error in %s could change a result wholly", brief(x.site.Term))
 	}
 	return doubt{}
@@ -226,7 +239,7 @@ func checkSampling(r *round, x *read) doubt {
 
 // checkHistory makes the second step of a warm-up use what the first one warmed.
 func checkHistory(r *round, x *read) doubt {
-	if x.kind == exact || r.WarmUp {
+	if x.kind == exact || x.kind == charted || r.WarmUp {
 		return doubt{}
 	}
 	for _, p := range x.producers() {
@@ -240,6 +253,30 @@ func checkHistory(r *round, x *read) doubt {
 		}
 	}
 	return doubt{}
+}
+
+// longestWarmUp is the longest time range that a new rule is added for.
+const longestWarmUp = 400 * 24 * time.Hour
+
+func checkPanel(r *round, x *read) doubt {
+	p := x.site.in.panel
+	if p == nil {
+		return doubt{}
+	}
+	switch m := r.workload.Metrics[x.from.name]; {
+	case slices.ContainsFunc(p.requests, func(sent request) bool { return sent.Filtered }):
+		return because("a viewer of %s can filter by labels that a recorded series lacks", p.name())
+	case p.reach() > longestWarmUp:
+		return because("%s shows fixed dates, or more than a year", p.name())
+	case x.from.fresh && !r.WarmUp:
+		return because("no rule has the history that %s shows: --warm-up adds one", p.name())
+	case x.from.fresh, m.History >= p.reach() && m.History > 0 && !m.Partial:
+		return doubt{}
+	case m.Writers == promql.UnknownWriters:
+		return unmeasured("the history of %s is not known", x.from.name)
+	default:
+		return because("%s has %s of history, and %s shows %s", x.from.name, model.Duration(m.History), p.name(), model.Duration(p.reach()))
+	}
 }
 
 func checkSeries(r *round, x *read) doubt {
@@ -259,9 +296,10 @@ func checkSeries(r *round, x *read) doubt {
 }
 
 // checkWorstCase judges a read by itself. Those that share their producer's
-// selection are judged with it, by [round.vetoLosers].
+// selection are judged with it, by [round.vetoLosers]. A rule for panels has no
+// worst case that saves: nobody need look at them.
 func checkWorstCase(r *round, x *read) doubt {
-	if x.from.proposed && x.multiple > 0 || r.leastGain(x) >= 0 {
+	if x.kind == charted || x.from.proposed && x.multiple > 0 || r.leastGain(x) >= 0 {
 		return doubt{}
 	}
 	return r.mayLose(x.site.Term)

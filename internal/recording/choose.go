@@ -89,7 +89,7 @@ func (r *round) veto(vetoes map[*producer]objection) bool {
 func (r *round) vetoLosers(reads []*read) bool {
 	vetoes := map[*producer]objection{}
 	for p, readers := range byProducer(reads) {
-		if r.leastSaving(p, readers) < 0 {
+		if readers[0].kind != charted && r.leastSaving(p, readers) < 0 {
 			vetoes[p] = objection{worstCaseCheck, r.mayLose(p.root.Term)}
 		}
 	}

@@ -39,21 +39,14 @@ func (r *round) companion(host *group, every time.Duration) int {
 }
 
 // recordedBeside returns the rule that records a term in a host's companion, or
-// nil. It goes by the rule's name, since a later round may have rewritten it.
+// nil. It proposes one if need be.
 func (r *round) recordedBeside(host *group, every time.Duration, t *term.Term, label effect.Label) *producer {
 	index := r.companion(host, every)
 	if !host.listed || r.groups[index].every != every || t.Selectors > maxSelectors {
 		return nil
 	}
-	// A group of the same name in another file may have taken the first names.
-	for attempt := 0; ; attempt++ {
-		name := nameFor(r.groups[index], t, attempt)
-		if p := r.named[name]; p != nil && p.at.group == index {
-			return p
-		}
-		if !r.names.taken[name] {
-			break
-		}
+	if p := r.addedTo(index, t); p != nil {
+		return p
 	}
 	p := r.newProducer(spot{group: index}, t.String())
 	if p != nil {
@@ -61,6 +54,21 @@ func (r *round) recordedBeside(host *group, every time.Duration, t *term.Term, l
 		r.named[p.name] = p
 	}
 	return p
+}
+
+// addedTo returns the rule that was added to a group, or is proposed, to record a
+// term. It goes by the rule's name, since a later round may have rewritten it.
+func (r *round) addedTo(group int, t *term.Term) *producer {
+	// A group of the same name in another file may have taken the first names.
+	for attempt := 0; ; attempt++ {
+		name := nameFor(r.groups[group], t, attempt)
+		if p := r.named[name]; p != nil && p.at.group == group {
+			return p
+		}
+		if !r.names.taken[name] {
+			return nil
+		}
+	}
 }
 
 // slow returns the read that leaves a site of long windows to a slower

@@ -15,17 +15,22 @@ type Held struct {
 	Reasons []string `json:"reasons"`
 }
 
-// addHeldBack searches the last round again with no checks, to see what they cost,
-// and then with those alone that statistics cannot settle.
+// addHeldBack searches a round that gains nothing again: with no checks, to see
+// what they cost, and then with those alone that statistics cannot settle.
 func (r *Report) addHeldBack(ctx context.Context, last *round) error {
-	if len(last.reads) == 0 {
-		return nil
-	}
 	free, err := last.search(ctx, func(*read) bool { return true }, false)
 	if err != nil {
 		return err
 	}
-	r.HeldBack = last.heldBack(free.reads)
+	for _, x := range last.blame(free.reads) {
+		r.hold(x, last)
+	}
+	r.HeldBack = slices.DeleteFunc(r.HeldBack, func(h Held) bool { return h.Samples <= 0 })
+	for i, h := range r.HeldBack {
+		r.HeldBack[i].Rules, r.HeldBack[i].Reasons = append([]string{}, union(h.Rules, nil)...), union(h.Reasons, nil)
+	}
+	slices.SortStableFunc(r.HeldBack, func(a, b Held) int { return cmp.Or(cmp.Compare(b.Samples, a.Samples), cmp.Compare(a.Check, b.Check)) })
+
 	if !slices.ContainsFunc(last.reads, func(x *read) bool { return !unopposed(x) && onlyUnmeasured(x) }) {
 		return nil
 	}
@@ -36,6 +41,28 @@ func (r *Report) addHeldBack(ctx context.Context, last *round) error {
 	return err
 }
 
+// hold counts a saving once under each check that it is blamed on.
+func (r *Report) hold(x saving, last *round) {
+	counted := map[string]bool{}
+	for _, o := range x.blamed {
+		if counted[o.check] {
+			continue
+		}
+		counted[o.check] = true
+		i := slices.IndexFunc(r.HeldBack, func(h Held) bool { return h.Check == o.check })
+		if i < 0 {
+			i = len(r.HeldBack)
+			r.HeldBack = append(r.HeldBack, Held{Check: o.check})
+		}
+		held := &r.HeldBack[i]
+		held.Samples += x.samples
+		held.Reasons = append(held.Reasons, o.why)
+		if !x.site.in.proposed {
+			held.Rules = append(held.Rules, last.nameOf(x.site.in))
+		}
+	}
+}
+
 func onlyUnmeasured(x *read) bool {
 	return !slices.ContainsFunc(x.objections, func(o objection) bool { return !o.measurable })
 }
@@ -44,6 +71,7 @@ func onlyUnmeasured(x *read) bool {
 type saving struct {
 	*read
 	samples float64
+	blamed  []objection
 }
 
 func (r *round) netSavings(reads []*read) []saving {
@@ -58,61 +86,36 @@ func (r *round) netSavings(reads []*read) []saving {
 		if len(readers[x.from]) > 0 && gains[x.from] > 0 {
 			net *= 1 - r.recordingCost(x.from)/gains[x.from]
 		}
-		savings = append(savings, saving{x, net})
+		savings = append(savings, saving{read: x, samples: net})
 	}
 	return savings
 }
 
-// heldBack sorts the reads of a choice by the checks that they fail.
-func (r *round) heldBack(reads []*read) []Held {
-	// A read that passes is held back by those that it shares a rule with.
+// blame finds what keeps each read of a choice from being made. One that passes
+// every check is held back by those that it shares a producer or a rule with.
+func (r *round) blame(reads []*read) []saving {
 	ofProducer, ofReader := map[*producer][]objection{}, map[*expression][]objection{}
 	for _, x := range reads {
-		if len(ofProducer[x.from]) == 0 {
-			ofProducer[x.from] = x.objections
-		}
-		if len(ofReader[x.site.in]) == 0 {
-			ofReader[x.site.in] = x.objections
+		if !unopposed(x) {
+			ofProducer[x.from], ofReader[x.site.in] = x.objections, x.objections
 		}
 	}
-	byCheck := map[string]*Held{}
-	for _, x := range r.netSavings(reads) {
-		objections := x.objections
-		for _, others := range [][]objection{ofProducer[x.from], ofReader[x.site.in], r.overLimit(x.read)} {
-			if len(objections) == 0 {
-				objections = others
-			}
-		}
-		counted := map[string]bool{}
-		for _, o := range objections {
-			if counted[o.check] {
-				continue
-			}
-			counted[o.check] = true
-			held := cmp.Or(byCheck[o.check], &Held{Check: o.check, Rules: []string{}})
-			byCheck[o.check] = held
-			held.Samples += x.samples
-			held.Reasons = append(held.Reasons, o.why)
-			if at := x.site.in.at; !x.site.in.proposed {
-				held.Rules = append(held.Rules, r.groups[at.group].rules[at.rule].name())
-			}
+	savings := r.netSavings(reads)
+	series := 0.0
+	for p := range byProducer(reads) {
+		series += p.series
+	}
+	for i, x := range savings {
+		switch {
+		case !unopposed(x.read):
+			savings[i].blamed = x.objections
+		case ofProducer[x.from] != nil:
+			savings[i].blamed = ofProducer[x.from]
+		case ofReader[x.site.in] != nil:
+			savings[i].blamed = ofReader[x.site.in]
+		case series > r.room:
+			savings[i].blamed = []objection{{seriesCheck, because("the rules that save more leave too little of --max-new-series")}}
 		}
 	}
-	list := []Held{}
-	for _, c := range checks {
-		if held := byCheck[c.name]; held != nil && held.Samples > 0 {
-			held.Rules, held.Reasons = append([]string{}, union(held.Rules, nil)...), union(held.Reasons, nil)
-			list = append(list, *held)
-		}
-	}
-	slices.SortStableFunc(list, func(a, b Held) int { return cmp.Compare(b.Samples, a.Samples) })
-	return list
-}
-
-// overLimit explains a read that no check objects to, if the limit on series can.
-func (r *round) overLimit(x *read) []objection {
-	if !x.from.proposed || r.addedSeries() == 0 && r.room >= x.from.series+1 {
-		return nil
-	}
-	return []objection{{seriesCheck, because("the rules that save more leave too little of --max-new-series")}}
+	return savings
 }

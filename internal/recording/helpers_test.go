@@ -83,6 +83,11 @@ func statistics(metrics ...string) string {
 	return text
 }
 
+// history is the statistics of a name that only its rules have written for so long.
+func history(name, length string) string {
+	return fmt.Sprintf("version: 2\nmetrics: {%q: {history: %s, other_writers: false}}", name, length)
+}
+
 var measured = statistics("a", "b")
 
 // groupOf writes a group from lines of "name = expr". A name that starts with a

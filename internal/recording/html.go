@@ -23,6 +23,7 @@ func (r *Report) WriteHTML(w io.Writer) error {
 	}
 	return render.Changes(w, render.ChangesPage{Header: header, Sections: []render.Section{
 		{Title: changesTitle, Changes: each(r.Changes, Change.shown)},
+		{Title: panelsTitle, Changes: each(r.Panels, Change.shown)},
 		{Title: "New rules", Changes: each(r.NewRules, NewRule.shown)},
 	}})
 }
@@ -31,7 +32,8 @@ func (r *Report) figures() []render.Figure {
 	most := max(r.SamplesBefore, r.SamplesAfter, 1)
 	return []render.Figure{
 		{Title: "Before", Value: human.Cost(r.SamplesBefore), Note: "samples read per second", Bar: r.SamplesBefore / most},
-		{Title: "After", Value: human.Cost(r.SamplesAfter), Note: "samples read per second", Bar: r.SamplesAfter / most},
+		{Title: "After", Value: human.Cost(r.SamplesAfter), Note: "samples read per second", Bar: r.SamplesAfter / most,
+			Mark: difference(r.SamplesBefore, r.SamplesAfter)},
 		{Title: "New series", Value: human.Cost(r.NewSeries), Note: "at most"},
 	}
 }
@@ -39,11 +41,11 @@ func (r *Report) figures() []render.Figure {
 func (c Change) shown() render.Change {
 	return render.Change{
 		Name: c.Name, Source: c.Source, Effect: c.label.String(), Harmless: c.Effect == effect.Same,
-		Saving: human.Cost(c.Saved) + " samples/s", Weight: c.Saved, Old: c.Old, New: c.New,
-		Facts: []string{c.figures(), "in " + c.Group},
+		Saving: "saves " + human.Cost(c.Saved) + " samples/s", Weight: c.Saved, Old: c.Old, New: c.New,
+		Facts: append(c.inheritance(), c.figures()),
 	}
 }
 
 func (n NewRule) shown() render.Change {
-	return render.Change{Name: n.Record, Source: n.Source, Effect: "new", Harmless: true, New: n.Expr, Facts: []string{n.figures(), "in " + n.Group}}
+	return render.Change{Name: n.Record, Source: n.Source + ", group " + n.Group, Effect: "new", Harmless: true, New: n.Expr, Facts: []string{n.figures()}}
 }

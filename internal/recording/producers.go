@@ -79,6 +79,7 @@ func (r *round) offerExisting(rule *rule, x *expression) {
 	}
 	if len(x.sites) > 0 && x.sites[0] == x.root {
 		r.index(p)
+		r.existing = append(r.existing, p)
 	}
 }
 

@@ -22,6 +22,8 @@ const (
 	slowed
 	// staged reads estimate a long window from a recorded history.
 	staged
+	// charted reads are a panel's, and see what any group recorded at each point.
+	charted
 )
 
 // read is one way to answer a site from recorded series.

@@ -21,6 +21,8 @@ type Options struct {
 	StageFrom time.Duration
 	// SlowFrom, if set, lets windows at least this long move to a slower group.
 	SlowFrom time.Duration
+	// Dashboards lets panels read recorded series.
+	Dashboards bool
 	// WarmUp adds the rules that must run for a while before they are read, and
 	// changes nothing else.
 	WarmUp bool
@@ -53,11 +55,15 @@ var errNoRules = errors.New("no rule file among the PATHs")
 
 // Plan chooses what to record. It writes nothing.
 func Plan(ctx context.Context, in *input.Input, o Options) (*Result, error) {
-	before, err := newBook(ctx, in, o.Strays)
+	before, err := newBook(ctx, in, o)
 	if err != nil {
 		return nil, err
 	}
-	last, unproved, err := improve(ctx, before, o)
+	withPanels, panelsLeft, charted, err := chart(ctx, before, o)
+	if err != nil {
+		return nil, err
+	}
+	last, unproved, err := improve(ctx, withPanels, o)
 	if err != nil {
 		return nil, err
 	}
@@ -70,10 +76,12 @@ func Plan(ctx context.Context, in *input.Input, o Options) (*Result, error) {
 		return nil, err
 	}
 	report := newReport(before, written, last.book, o)
-	if err := report.addHeldBack(ctx, last); err != nil {
-		return nil, err
+	for _, r := range []*round{last, panelsLeft} {
+		if err := report.addHeldBack(ctx, r); err != nil {
+			return nil, err
+		}
 	}
-	report.addUnproved(unproved)
+	report.addUnproved(union(unproved, charted.unproved))
 	for _, stray := range o.Strays {
 		files = append(files, stray.File)
 		report.Skipped = append(report.Skipped, promql.Skipped{Source: stray.Source, Reason: "copied as it is: " + stray.Reason})
@@ -122,7 +130,7 @@ func union(a, b []string) []string {
 // Rewritten returns the input's workload as it would be after a run with the
 // default options. The new rules come last.
 func Rewritten(ctx context.Context, in *input.Input) (*promql.Workload, error) {
-	before, err := newBook(ctx, in, nil)
+	before, err := newBook(ctx, in, DefaultOptions())
 	if errors.Is(err, errNoRules) {
 		return in.Workload, nil
 	}

@@ -21,10 +21,14 @@ func (b *book) render(ctx context.Context) ([]outdir.File, error) {
 	for _, g := range b.groups {
 		g.edit(editors.of(g.file.File))
 	}
+	for p, chart := range b.charts {
+		editors.of(p.expr.File).Set(p.expr.Node, chart)
+	}
 	var wholes []text
 	seen := map[*document.File]bool{}
 	for _, t := range b.texts {
-		if t.Host.Exists() && editors.of(t.File).Changed() {
+		if t.Host.Exists() && editors.of(t.File).Changed() && !seen[t.File] {
+			seen[t.File] = true
 			data, err := stored(t.File, editors)
 			if err != nil {
 				return nil, err

@@ -21,6 +21,9 @@ type Report struct {
 	NewSeries float64 `json:"new_series"`
 	// Changes puts the largest saving first.
 	Changes []Change `json:"changes"`
+	// Panels does too. Their samples are not in the totals above, and take the
+	// dashboards to be viewed as often as the workload says.
+	Panels []Change `json:"panels"`
 	// Reached lists the unchanged rules to which a change passes its effect on.
 	Reached  []Affected `json:"reached"`
 	NewRules []NewRule  `json:"new_rules"`
@@ -42,7 +45,7 @@ type Report struct {
 type Affected struct {
 	Name        string      `json:"name"`
 	Source      string      `json:"source"`
-	Group       string      `json:"group"`
+	Group       string      `json:"group,omitempty"`
 	Effect      effect.Kind `json:"effect"`
 	LateSeconds float64     `json:"late_seconds"`
 
@@ -91,15 +94,17 @@ type Written struct {
 // is where the second step leads. Otherwise it is what is written.
 func newReport(before, written, final *book, o Options) Report {
 	r := Report{
-		Status: "optimal", Changes: []Change{}, Reached: []Affected{}, NewRules: []NewRule{}, HeldBack: []Held{},
+		Status: "optimal", Changes: []Change{}, Panels: []Change{}, Reached: []Affected{}, NewRules: []NewRule{}, HeldBack: []Held{},
 		Files: []Written{}, Skipped: append([]promql.Skipped{}, written.skipped...), Warnings: []string{}, warmUp: o.WarmUp,
 	}
 	finalTies := newTies(final)
-	r.addRules(newTies(before), newTies(written))
+	beforeTies, writtenTies := newTies(before), newTies(written)
+	r.addRules(beforeTies, writtenTies)
+	r.addPanels(beforeTies, writtenTies)
 	r.addNewRules(written, finalTies)
 	r.Backfill = backfill(finalTies)
 	if o.WarmUp && len(r.NewRules) > 0 {
-		r.NextStep = &NextStep{}
+		r.NextStep = &NextStep{Changes: len(final.charts)}
 		for _, rule := range final.rules() {
 			r.NextStep.SamplesAfter += final.samples(rule)
 			if rule.changed() {
@@ -138,8 +143,27 @@ func (r *Report) addRules(before, after *ties) {
 			r.Reached = append(r.Reached, affected)
 		}
 	}
-	slices.SortStableFunc(r.Changes, func(a, b Change) int { return cmp.Compare(b.Saved, a.Saved) })
+	slices.SortStableFunc(r.Changes, largestSavingFirst)
 }
+
+func (r *Report) addPanels(before, after *ties) {
+	for _, p := range after.panels {
+		old := p.expr.Text()
+		text := cmp.Or(after.charts[p], old)
+		label := after.panelEffect(text)
+		affected := Affected{Name: p.name(), Source: p.expr.Position().String(), Effect: label.Kind, LateSeconds: label.Late.Seconds(), label: label}
+		switch {
+		case text != old:
+			was, now := before.panelSamples(p, old), after.panelSamples(p, text)
+			r.Panels = append(r.Panels, Change{Affected: affected, SamplesBefore: was, SamplesAfter: now, Saved: was - now, Old: old, New: text})
+		case label != before.panelEffect(old):
+			r.Reached = append(r.Reached, affected)
+		}
+	}
+	slices.SortStableFunc(r.Panels, largestSavingFirst)
+}
+
+func largestSavingFirst(a, b Change) int { return cmp.Compare(b.Saved, a.Saved) }
 
 func (r *Report) addNewRules(written *book, final *ties) {
 	for _, added := range written.rules() {
@@ -151,7 +175,7 @@ func (r *Report) addNewRules(written *book, final *ties) {
 		r.NewRules = append(r.NewRules, NewRule{
 			Record: added.record, Source: added.group.file.Path, Group: added.group.name, Expr: added.text,
 			Series: added.series, Samples: written.samples(added),
-			Readers: len(final.readers[switched]), WarmUpSeconds: final.warmUp(switched).Seconds(),
+			Readers: len(final.readers[switched]) + len(switched.panels), WarmUpSeconds: final.warmUp(switched).Seconds(),
 		})
 	}
 }

@@ -26,6 +26,7 @@ type round struct {
 	// added. reads is all ways for either to read a producer.
 	readers  []*expression
 	proposed []*producer
+	existing []*producer
 	reads    []*read
 	// equal indexes producers by their term, related by their family, and named
 	// those that were added by their name.
@@ -34,6 +35,7 @@ type round struct {
 	clocks         map[cohort]*producer
 	// companions holds the index of each companion in groups.
 	companions map[companionKey]int
+	metrics    map[*group]map[string]bool
 }
 
 // spot is a rule's position: the indexes of its group, and of it in that group.
@@ -44,6 +46,8 @@ type expression struct {
 	at     spot
 	source *term.Source
 	label  effect.Label
+	// panel is set if the text is a panel's, which is in no group.
+	panel *panel
 	// rate is how often it is evaluated in a second.
 	rate float64
 	root *site
@@ -105,12 +109,13 @@ func (r *round) keys(s *site, id normal.ID) []key {
 	return keys
 }
 
-func newRound(ctx context.Context, b *book, o Options) (*round, error) {
+// surveyRules starts a round: it takes the rules apart, and notes what they record.
+func surveyRules(ctx context.Context, b *book, o Options) (*round, error) {
 	r := &round{
 		book: b, Options: o, groups: slices.Clone(b.groups), survey: newSurvey(b), names: newNamer(b),
 		room:  max(float64(o.MaxNewSeries)-b.addedSeries(), 0),
 		equal: map[key][]*producer{}, related: map[key][]*producer{}, named: map[string]*producer{},
-		clocks: map[cohort]*producer{}, companions: map[companionKey]int{},
+		clocks: map[cohort]*producer{}, companions: map[companionKey]int{}, metrics: map[*group]map[string]bool{},
 	}
 	for i, g := range b.groups {
 		r.companions[companionKey{g.file, g.source.Namespace, g.name}] = i
@@ -120,6 +125,14 @@ func newRound(ctx context.Context, b *book, o Options) (*round, error) {
 			}
 			r.addRule(spot{i, j})
 		}
+	}
+	return r, nil
+}
+
+func newRound(ctx context.Context, b *book, o Options) (*round, error) {
+	r, err := surveyRules(ctx, b, o)
+	if err != nil {
+		return nil, err
 	}
 	// A new rule stands at its first site, and only a faster group can serve another.
 	slices.SortStableFunc(r.readers, func(a, b *expression) int { return cmp.Compare(b.rate, a.rate) })
@@ -137,6 +150,14 @@ func newRound(ctx context.Context, b *book, o Options) (*round, error) {
 		r.findReads(x)
 	}
 	return r, nil
+}
+
+// nameOf returns the name of an existing rule or a panel.
+func (r *round) nameOf(x *expression) string {
+	if x.panel != nil {
+		return x.panel.name()
+	}
+	return r.groups[x.at.group].rules[x.at.rule].name()
 }
 
 func (r *round) addRule(at spot) {

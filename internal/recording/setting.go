@@ -10,7 +10,6 @@ import (
 	"github.com/planselect/planselect/internal/input/rulefile"
 	"github.com/planselect/planselect/internal/prom/effect"
 	"github.com/planselect/planselect/internal/prom/estimate"
-	"github.com/planselect/planselect/internal/recording/outdir"
 	"github.com/planselect/planselect/internal/recording/term"
 	"github.com/planselect/planselect/internal/recording/yamledit"
 	"github.com/planselect/planselect/promql"
@@ -21,14 +20,16 @@ type setting struct {
 	workload   *promql.Workload
 	statistics estimate.Statistics
 	texts      []text
-	outside    outsiders
-	skipped    []promql.Skipped
+	// panels is empty unless dashboards are rewritten too.
+	panels  []*panel
+	outside outsiders
+	skipped []promql.Skipped
 	// warming lists the rules that an earlier run added and nothing reads yet.
 	warming []string
 }
 
 // newBook reads the input's rules, and all that can see their series.
-func newBook(ctx context.Context, in *input.Input, strays []outdir.Stray) (*book, error) {
+func newBook(ctx context.Context, in *input.Input, o Options) (*book, error) {
 	if in.Workload == nil || len(in.RuleFiles) == 0 {
 		return nil, errNoRules
 	}
@@ -51,10 +52,13 @@ func newBook(ctx context.Context, in *input.Input, strays []outdir.Stray) (*book
 	if len(s.texts) == 0 {
 		return nil, errNoRules
 	}
-	if err := s.outside.read(ctx, in, strays); err != nil {
+	if o.Dashboards {
+		s.readPanels(in, editors)
+	}
+	if err := s.outside.read(ctx, in, o.Strays); err != nil {
 		return nil, err
 	}
-	b := s.bookOf(groups)
+	b := s.bookOf(groups, nil)
 	b.surveyAdded()
 	return b, nil
 }
@@ -79,9 +83,20 @@ func (b *book) surveyAdded() {
 	}
 }
 
+// outsideTerms lists the queries that are no rule of the book, and could be read.
+func (b *book) outsideTerms() []*term.Term {
+	terms := slices.Clone(b.outside.terms)
+	for _, p := range b.panels {
+		if _, t, changed := term.ParseTemplate(b.charts[p]); changed {
+			terms = append(terms, t)
+		}
+	}
+	return terms
+}
+
 // terms lists every query that could be read.
 func (b *book) terms() []*term.Term {
-	terms := slices.Clone(b.outside.terms)
+	terms := b.outsideTerms()
 	for _, r := range b.rules() {
 		if r.term != nil {
 			terms = append(terms, r.term)

@@ -18,7 +18,7 @@ func newSurvey(b *book) *survey {
 		s.always = term.AnyUse
 	}
 	var pending []*rule
-	for _, t := range b.outside.terms {
+	for _, t := range b.outsideTerms() {
 		pending = append(pending, &rule{term: t})
 	}
 	for _, r := range b.rules() {

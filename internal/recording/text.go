@@ -15,14 +15,8 @@ func (r *Report) WriteText(w io.Writer) error {
 	r.writeSummary(p)
 	p.list("Next", r.advice())
 	p.list("Warnings", r.Warnings)
-	p.heading(changesTitle, len(r.Changes))
-	for i, c := range r.Changes {
-		p.line("")
-		p.line("  %d. %s", i+1, c.sentence())
-		p.line("     %s", c.figures())
-		p.expression("old", c.Old)
-		p.expression("new", c.New)
-	}
+	p.changes(changesTitle, r.Changes)
+	p.changes(panelsTitle, r.Panels)
 	p.list(reachedTitle, each(r.Reached, Affected.sentence))
 	p.heading("New rules", len(r.NewRules))
 	for _, added := range r.NewRules {
@@ -67,6 +61,19 @@ func (p page) heading(title string, entries int) {
 	if entries > 0 {
 		p.line("")
 		p.line("%s", title)
+	}
+}
+
+func (p page) changes(title string, changes []Change) {
+	p.heading(title, len(changes))
+	for i, c := range changes {
+		p.line("")
+		p.line("  %d. %s", i+1, c.sentence())
+		for _, fact := range append(c.inheritance(), c.figures()) {
+			p.line("     %s", fact)
+		}
+		p.expression("old", c.Old)
+		p.expression("new", c.New)
 	}
 }
 

@@ -90,19 +90,44 @@ func (t *ties) effect(r *rule) effect.Label {
 	return t.effects[r]
 }
 
+// panelEffect returns the label of a panel's text, after those of all that it reads.
+func (t *ties) panelEffect(text string) effect.Label {
+	var inherited effect.Label
+	if _, template, ok := term.ParseTemplate(text); ok {
+		for source := range template.Sources() {
+			for _, writer := range t.recorders[source.Metric()] {
+				inherited = inherited.Beside(t.effect(writer.rule))
+			}
+		}
+	}
+	return effect.Of(text).After(inherited)
+}
+
 // warmUp returns how long an added rule must run before its readers can switch.
 // Along a chain of added rules, the waits add up.
 func (t *ties) warmUp(r *rule) time.Duration {
-	return t.sources.longest(r, t.below) + t.readers.longest(r, t.above)
+	return t.sources.longest(r, t.below, func(*rule) time.Duration { return 0 }) + t.waitAbove(r)
 }
 
-// longest returns the longest wait on a path from r through rules of this run.
-func (l links) longest(r *rule, known map[*rule]time.Duration) time.Duration {
+// waitAbove is the part of a rule's warm-up that its readers, and theirs, ask for.
+func (t *ties) waitAbove(r *rule) time.Duration { return t.readers.longest(r, t.above, (*rule).shown) }
+
+// shown returns how much of a new rule's history its panels show.
+func (r *rule) shown() (longest time.Duration) {
+	for _, p := range r.panels {
+		longest = max(longest, p.reach(), chartInterval)
+	}
+	return longest
+}
+
+// longest returns the longest wait on a path from r through rules of this run,
+// which ends with what last gives for a rule.
+func (l links) longest(r *rule, known map[*rule]time.Duration, last func(*rule) time.Duration) time.Duration {
 	if _, done := known[r]; !done {
-		known[r] = 0
+		known[r] = last(r)
 		for other, wait := range l[r] {
 			if other.source == nil {
-				wait += l.longest(other, known)
+				wait += l.longest(other, known, last)
 			}
 			known[r] = max(known[r], wait)
 		}
@@ -111,7 +136,8 @@ func (l links) longest(r *rule, known map[*rule]time.Duration) time.Duration {
 }
 
 // wait returns the longest that any direct reader of a rule must wait for it.
-func (t *ties) wait(r *rule) (longest time.Duration) {
+func (t *ties) wait(r *rule) time.Duration {
+	longest := r.shown()
 	for _, wait := range t.readers[r] {
 		longest = max(longest, wait)
 	}

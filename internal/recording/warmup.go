@@ -46,7 +46,7 @@ func warmUp(before, after *book) *book {
 			groups = append(groups, g.withRules(rules))
 		}
 	}
-	return before.bookOf(groups)
+	return before.bookOf(groups, nil)
 }
 
 // recognizable returns a new rule with the text that it was added with, by which
@@ -72,7 +72,7 @@ func backfill(t *ties) string {
 		for _, r := range g.rules {
 			if r.source == nil && t.wait(r) > g.every {
 				rules = append(rules, ruleFields(r.record, r.origin))
-				history = max(history, t.readers.longest(r, t.above))
+				history = max(history, t.waitAbove(r))
 			}
 		}
 		if len(rules) > 0 {

@@ -46,11 +46,9 @@ func TestTheSecondStepReadsOnlyWhatTheFirstWarmed(t *testing.T) {
 
 func TestTheSecondStepWaitsForAHistoryThatIsKnownToBeShort(t *testing.T) {
 	first, report := plan(t, warming(staging()), fileOf("x = max(max_over_time(a[1d]))"), measured)
-	history := func(d string) string {
-		return "version: 2\nmetrics: {'" + report.NewRules[0].Record + "': {history: " + d + "}}"
-	}
-	require.Contains(t, checksOf(requireSettled(t, staging(), first, measured, history("2h"))), "history")
-	_, switched := plan(t, staging(), first, measured, history("25h"))
+	name := report.NewRules[0].Record
+	require.Contains(t, checksOf(requireSettled(t, staging(), first, measured, history(name, "2h"))), "history")
+	_, switched := plan(t, staging(), first, measured, history(name, "25h"))
 	require.Len(t, switched.Changes, 1)
 }
 
@@ -68,7 +66,7 @@ func TestTwoStepsEndWhereOneDoesUnderEveryOption(t *testing.T) {
 	require.InEpsilon(t, report.NextStep.SamplesAfter, switched.SamplesAfter, 0.05)
 	require.Less(t, switched.SamplesAfter, 0.08*report.SamplesBefore)
 	require.Contains(t, second, `expr: sum(rate(http_requests_total{job="api",code=~"5.."}[1h])) /`)
-	b, err := newBook(t.Context(), load(t, save(t, second)), nil)
+	b, err := newBook(t.Context(), load(t, save(t, second)), o)
 	require.NoError(t, err)
 	require.Empty(t, b.warming)
 }

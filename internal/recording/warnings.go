@@ -31,6 +31,9 @@ func (r *Report) addWarnings(before, written *book, o Options) {
 	if has(effect.Approximate) {
 		r.warn("%s", warnOfStaging)
 	}
+	if len(r.Panels) > 0 {
+		r.warn("A changed panel shows nothing from before its rule's history, if a viewer picks a longer time range than the saved one.")
+	}
 	if wait := r.longestWarmUp(); wait > 0 && !o.WarmUp {
 		r.warn("The new rules must have run for up to %s before their readers are right. Deploy the output of --warm-up first, "+
 			"and run this command on that.", human.Duration(wait))

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/planselect/planselect/internal/prom/effect"
 	"github.com/planselect/planselect/internal/report/human"
 )
 
@@ -11,6 +12,7 @@ import (
 
 const (
 	changesTitle = "Changed rules, largest saving first"
+	panelsTitle  = "Changed panels, largest saving first"
 	reachedTitle = "Unchanged, but reading a changed rule"
 	heldTitle    = "Held back by a check"
 )
@@ -39,6 +41,8 @@ func (r *Report) headline() string {
 	switch {
 	case r.NextStep != nil:
 		return fmt.Sprintf("Added %s to warm up, and changed none of %s.", human.Count(len(r.NewRules), "rule", "rules"), rules)
+	case len(r.Panels) > 0:
+		return fmt.Sprintf("Changed %d of %s and %s, and added %d.", len(r.Changes), rules, human.Count(len(r.Panels), "panel", "panels"), len(r.NewRules))
 	case len(r.Changes) > 0:
 		return fmt.Sprintf("Changed %d of %s, and added %d.", len(r.Changes), rules, len(r.NewRules))
 	case r.Status != "optimal":
@@ -53,13 +57,22 @@ func (r *Report) headline() string {
 }
 
 func beforeAndAfter(before, after float64) string {
-	switch {
-	case before == after || before == 0:
+	if before == after {
 		return human.Cost(after)
+	}
+	return fmt.Sprintf("%s before, %s after (%s)", human.Cost(before), human.Cost(after), difference(before, after))
+}
+
+func difference(before, after float64) string {
+	switch {
+	case before == after:
+		return ""
+	case before == 0:
+		return "more"
 	case after > before:
-		return fmt.Sprintf("%s before, %s after (%s more)", human.Cost(before), human.Cost(after), human.Percent(after/before-1))
+		return human.Percent(after/before-1) + " more"
 	default:
-		return fmt.Sprintf("%s before, %s after (%s fewer)", human.Cost(before), human.Cost(after), human.Percent(1-after/before))
+		return human.Percent(1-after/before) + " fewer"
 	}
 }
 
@@ -68,7 +81,8 @@ func (r *Report) advice() []string {
 	var steps []string
 	if next := r.NextStep; next != nil {
 		steps = append(steps, fmt.Sprintf(
-			"Load these files. After %s, or a backfill, run the command on them without --warm-up. That should make %s, and leave %s samples a second.",
+			"Load these files. After %s, or a backfill, run planselect stats on them, and then this command without --warm-up. "+
+				"That should make %s, and leave the rules %s samples a second.",
 			human.Duration(r.longestWarmUp()), human.Count(next.Changes, "change", "changes"), human.Cost(next.SamplesAfter)))
 	}
 	if r.MeasuringCouldSave > 0 {
@@ -83,7 +97,7 @@ const backfillUse = "To skip the wait, set URL to the server, DATA to its data f
 	"the new rules. Three hours after that, run:"
 
 func (c Change) figures() string {
-	return fmt.Sprintf("%s -> %s samples/s; saves %s with its part of the new rules",
+	return fmt.Sprintf("%s -> %s samples/s; saves %s, net of new rules",
 		human.Cost(c.SamplesBefore), human.Cost(c.SamplesAfter), human.Cost(c.Saved))
 }
 
@@ -94,6 +108,14 @@ func (n NewRule) figures() string {
 	}
 	return fmt.Sprintf("at most %s; %s samples/s; %s; %s",
 		human.Count(int(n.Series), "series", "series"), human.Cost(n.Samples), human.Count(n.Readers, "reader", "readers"), wait)
+}
+
+// inheritance explains an effect that is more than the expression's own label.
+func (c Change) inheritance() []string {
+	if own := effect.Of(c.New); own != c.label {
+		return []string{fmt.Sprintf("its own change: %s; the rest comes from the rules that it reads", own)}
+	}
+	return nil
 }
 
 func (a Affected) sentence() string { return fmt.Sprintf("%s (%s): %s", a.Name, a.Source, a.label) }

@@ -1,6 +1,7 @@
 package term
 
 import (
+	"fmt"
 	"sort"
 	"strings"
 
@@ -9,13 +10,15 @@ import (
 
 // Source is an expression as its author wrote it.
 type Source struct {
-	text   string
-	tokens []parser.Item
+	// text is what was written, and parsed the same with stand-ins of equal length
+	// for any variables outside strings.
+	text, parsed string
+	tokens       []parser.Item
 }
 
 // NewSource returns the source of a text that parses.
 func NewSource(text string) *Source {
-	s := &Source{text: text}
+	s := &Source{text: text, parsed: text}
 	for lexer := parser.Lex(text); ; {
 		var token parser.Item
 		if lexer.NextItem(&token); token.Typ == parser.EOF || token.Typ == parser.ERROR {
@@ -23,6 +26,28 @@ func NewSource(text string) *Source {
 		}
 		s.tokens = append(s.tokens, token)
 	}
+}
+
+// ParseTemplate reads a panel's expression, whose variables stay as they are in
+// strings. It reports false if one elsewhere is neither a duration nor a number.
+func ParseTemplate(text string) (*Source, *Term, bool) {
+	// A matcher is written out in double quotes, where a value needs other escapes.
+	if strings.Contains(text, "`") && HasVariable(text) {
+		return nil, nil, false
+	}
+	parsed := token.ReplaceAllStringFunc(text, func(word string) string {
+		if !startsWithVariable(word) {
+			return word
+		}
+		return fmt.Sprintf("%-*s", len(word), "1s")
+	})
+	t, err := Parse(parsed)
+	if err != nil || len(parsed) != len(text) {
+		return nil, nil, false
+	}
+	s := NewSource(parsed)
+	s.text = text
+	return s, t, true
 }
 
 // Span is the tokens of one term, with the comments between them.
@@ -33,7 +58,7 @@ func (s Span) end() int   { return int(s[len(s)-1].PositionRange().End) }
 
 // Find returns the span of a term of the source. The parser's idea of where a
 // term ends can be off near a comment, so Find reads the span back, and reports
-// false if that gives another term.
+// false if that gives another term, or holds a variable outside a string.
 func (s *Source) Find(t *Term) (Span, bool) {
 	at := t.Expr.PositionRange()
 	first := sort.Search(len(s.tokens), func(i int) bool { return s.tokens[i].Pos >= at.Start })
@@ -45,8 +70,9 @@ func (s *Source) Find(t *Term) (Span, bool) {
 		return nil, false
 	}
 	span := Span(s.tokens[first:last])
-	read, err := Parse(s.text[span.start():span.end()])
-	return span, err == nil && read.Normal.ID == t.Normal.ID
+	written := s.text[span.start():span.end()]
+	read, err := Parse(written)
+	return span, err == nil && written == s.parsed[span.start():span.end()] && read.Normal.ID == t.Normal.ID
 }
 
 // Replacement is the new text of a span. It must bind as tightly as a selector.
