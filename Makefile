@@ -22,9 +22,10 @@ highs:
 lint:
 	scripts/lint.sh
 
-# Reproduce the figures in docs/performance.md.
+# Reproduce the figures in docs/performance.md. BENCH=-help lists the sections and flags.
 bench: highs
-	go run ./internal/tools/bench
+	@scripts/install-scip.sh
+	go run ./internal/tools/bench $(BENCH)
 
 # Pack the program, HiGHS and their licences into dist/.
 dist:

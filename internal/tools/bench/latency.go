@@ -11,10 +11,10 @@ import (
 	"github.com/planselect/planselect/selection"
 )
 
-// selectLatency returns a table of the time of one Select on 100 candidates.
-func selectLatency(ctx context.Context) (string, error) {
+// latency returns a table of the time of one Select on 100 candidates.
+func (*bench) latency(ctx context.Context) (string, error) {
 	const memos = 1000
-	text := "| memo of 100 candidates | median | 99th percentile |\n|---|--:|--:|\n"
+	t := newTable("memo of 100 candidates", "median", "90th percentile", "99th percentile", "slowest")
 	for _, kind := range []struct {
 		name string
 		make func(seed uint64) (*memo.Memo, error)
@@ -30,7 +30,8 @@ func selectLatency(ctx context.Context) (string, error) {
 			}
 			start := time.Now()
 			result, err := selection.Select(ctx, m, selection.Options{})
-			if times[seed] = time.Since(start); err != nil {
+			times[seed] = time.Since(start)
+			if err != nil {
 				return "", err
 			}
 			if result.Status != selection.Optimal || m.NumCandidates() != 100 {
@@ -38,7 +39,8 @@ func selectLatency(ctx context.Context) (string, error) {
 			}
 		}
 		slices.Sort(times)
-		text += fmt.Sprintf("| %s | %.2f ms | %.2f ms |\n", kind.name, 1000*times[memos/2].Seconds(), 1000*times[memos*99/100].Seconds())
+		percentile := func(p int) string { return fmt.Sprintf("%.2f ms", 1000*times[p*memos/100-1].Seconds()) }
+		t.add(kind.name, percentile(50), percentile(90), percentile(99), percentile(100))
 	}
-	return text, nil
+	return t.String(), nil
 }

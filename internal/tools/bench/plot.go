@@ -1,6 +1,9 @@
 package main
 
 import (
+	"slices"
+	"time"
+
 	"github.com/dustin/go-humanize"
 	"gonum.org/v1/plot"
 	"gonum.org/v1/plot/plotter"
@@ -9,9 +12,9 @@ import (
 	"gonum.org/v1/plot/vg/draw"
 )
 
-// drawPlot draws time against queries. A run without a proof is a cross at the
+// drawGrowth draws time against queries. A run without a proof is a cross at the
 // time that it was given.
-func drawPlot(path string, rows []*row) error {
+func drawGrowth(path string, rows []*row) error {
 	p := plot.New()
 	p.X.Label.Text, p.Y.Label.Text = "coupled queries", "seconds to a proved optimum"
 	p.Add(plotter.NewGrid())
@@ -21,11 +24,12 @@ func drawPlot(path string, rows []*row) error {
 			var points plotter.XYs
 			for _, r := range rows {
 				o := []outcome{r.tuned, r.plain}[dashes]
-				if r.family != f.name || o.Status == "" {
+				if r.name != f.name || o.Status == "" {
 					continue
 				}
 				point := plotter.XY{X: float64(len(o.Queries)), Y: o.elapsed.Seconds()}
-				if points = append(points, point); !o.proved() {
+				points = append(points, point)
+				if !o.proved() {
 					unproved = append(unproved, point)
 				}
 			}
@@ -47,6 +51,51 @@ func drawPlot(path string, rows []*row) error {
 	p.Legend.Add("stopped without a proof", crosses)
 	logarithmic(&p.X, 16, 64, 256, 1024, 4096)
 	logarithmic(&p.Y, 0.01, 0.1, 1, 10)
+	return p.Save(7*vg.Inch, 4*vg.Inch, path)
+}
+
+// curve is the times in which one program proved problems.
+type curve struct {
+	name  string
+	runs  int
+	times []float64
+}
+
+func (c *curve) add(o outcome) {
+	if o.Status != "" {
+		c.runs++
+	}
+	if o.proved() {
+		c.times = append(c.times, o.elapsed.Seconds())
+	}
+}
+
+// drawProved draws how many of the problems each program proves within a time.
+func drawProved(path string, problems int, limit time.Duration, curves ...curve) error {
+	const shortest = 0.01
+	p := plot.New()
+	p.X.Label.Text, p.Y.Label.Text = "seconds", "problems proved"
+	p.Legend.Top, p.Legend.Left = true, true
+	p.Add(plotter.NewGrid())
+	for i, c := range curves {
+		if c.runs == 0 {
+			continue
+		}
+		points := plotter.XYs{{X: shortest}}
+		for before, seconds := range slices.Sorted(slices.Values(c.times)) {
+			points = append(points, plotter.XY{X: max(seconds, shortest), Y: float64(before + 1)})
+		}
+		last := points[len(points)-1]
+		line, err := plotter.NewLine(append(points, plotter.XY{X: max(last.X, limit.Seconds()), Y: last.Y}))
+		if err != nil {
+			return err
+		}
+		line.StepStyle, line.Color, line.Dashes, line.Width = plotter.PostStep, plotutil.DarkColors[i], plotutil.Dashes(i), 1.5
+		p.Add(line)
+		p.Legend.Add(c.name, line)
+	}
+	logarithmic(&p.X, shortest, 0.1, 1, 10, 60)
+	p.Y.Min, p.Y.Max = 0, float64(problems)
 	return p.Save(7*vg.Inch, 4*vg.Inch, path)
 }
 

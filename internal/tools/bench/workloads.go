@@ -2,196 +2,146 @@ package main
 
 import (
 	"context"
-	"encoding/json"
 	"fmt"
-	"log"
-	"math/rand/v2"
-	"os"
 	"path/filepath"
-	"time"
+	"slices"
 
-	"github.com/prometheus/common/model"
-	"github.com/prometheus/prometheus/model/labels"
-	"github.com/prometheus/prometheus/promql/parser"
+	"github.com/dustin/go-humanize"
 
-	"github.com/planselect/planselect/internal/input"
-	"github.com/planselect/planselect/internal/prom/promexpr"
+	"github.com/planselect/planselect/internal/input/pipeline"
+	"github.com/planselect/planselect/selection"
 )
 
-// workload is the part of a workload file that the benchmark writes.
-type workload struct {
-	Version int               `json:"version"`
-	Metrics map[string]metric `json:"metrics,omitempty"`
-	Queries []query           `json:"queries"`
+const (
+	largeQueries = 10_240
+	// maxPlainQueries spares the plain model the sizes where it only fills the memory.
+	maxPlainQueries = 3000
+)
+
+func (b *bench) large(ctx context.Context) (string, error) {
+	t := newTable("workload", "queries", "time or gap", "memory", "compared: time or gap", "compared: memory")
+	for _, f := range families {
+		if !b.only.MatchString(f.name) {
+			continue
+		}
+		path, err := b.save(f.generate(b.seed, largeQueries))
+		if err != nil {
+			return "", err
+		}
+		ours, other, err := b.planBoth(ctx, path)
+		if err != nil {
+			return "", err
+		}
+		t.add(f.name, humanize.Comma(largeQueries), ours.timeOrGap(), ours.memory(), b.ifCompared(other.timeOrGap()), other.memory())
+	}
+	return t.String(), nil
 }
 
-type metric struct {
-	Series         int            `json:"series"`
-	SampleInterval model.Duration `json:"sample_interval"`
-	NonNegative    bool           `json:"non_negative"`
-	Labels         map[string]int `json:"labels"`
-}
-
-type query struct {
-	Expr     string         `json:"expr"`
-	Record   string         `json:"record,omitempty"`
-	Interval model.Duration `json:"interval,omitzero"`
-	Phase    model.Duration `json:"phase,omitzero"`
-	Step     model.Duration `json:"step,omitzero"`
-	Span     model.Duration `json:"span,omitzero"`
-	Accuracy accuracy       `json:"accuracy,omitzero"`
-}
-
-type accuracy struct {
-	Epsilon float64 `json:"epsilon"`
-}
-
-// A family is a kind of coupled workload. Its forms take a range selector and a grouping.
-type family struct {
+// row is one workload and what was measured on it.
+type row struct {
 	name  string
-	forms []form
+	paths []string
+	// generate is nil for files that exist.
+	generate func() (workload, error)
+
+	tuned, builtin, plain outcome
 }
 
-type form struct {
-	expr        string
-	approximate bool
+func (b *bench) workloads(ctx context.Context) (string, error) {
+	rows, err := b.workloadRows(ctx)
+	if err != nil {
+		return "", err
+	}
+	rows = slices.DeleteFunc(rows, func(r *row) bool { return !b.only.MatchString(r.name) })
+	for _, r := range rows {
+		if err := b.measureRow(ctx, r); err != nil {
+			return "", err
+		}
+	}
+	// The greedy plans are made in this process, so they wait until the memory of
+	// all the others has been measured.
+	t := newTable("workload", "queries", "tuned", "memory", "plain", "plain ÷ tuned", "built in", "greedy over optimum")
+	for _, r := range rows {
+		greedy, err := greedyCost(ctx, r.paths)
+		if err != nil {
+			return "", err
+		}
+		t.add(r.name, humanize.Comma(int64(len(r.tuned.Queries))), r.tuned.timeOrGap(), r.tuned.memory(),
+			r.plain.timeOrGap(), r.plainRatio(), r.builtin.timeOrGap(), percent(greedy/r.tuned.Cost-1))
+	}
+	if b.rewrites() {
+		err = drawGrowth("docs/performance.svg", rows)
+	}
+	return t.String(), err
 }
 
-var families = []family{
-	{"quantiles", []form{
-		{"quantile_over_time(0.5, %[1]s)", true},
-		{"quantile_over_time(0.9, %[1]s)", true},
-		{"quantile_over_time(0.99, %[1]s)", true},
-	}},
-	{"mixed", []form{
-		{"quantile_over_time(0.99, %[1]s)", true},
-		{"avg_over_time(%[1]s)", false},
-		{"max by (%[2]s) (max_over_time(%[1]s))", false},
-		{"sum by (%[2]s) (rate(%[1]s))", false},
-		{"topk(5, sum by (%[2]s) (increase(%[1]s)))", false},
-		{"sum by (%[2]s) (sum_over_time(%[1]s)) / sum by (%[2]s) (count_over_time(%[1]s))", false},
-	}},
-}
-
-func standardRows(ctx context.Context, dir string) ([]*row, error) {
+func (b *bench) workloadRows(ctx context.Context) ([]*row, error) {
 	var rows []*row
-	add := func(name, family string, generate func() (workload, error)) {
-		path := filepath.Join(dir, fmt.Sprint(len(rows), ".json"))
-		rows = append(rows, &row{name: name, family: family, paths: []string{path}, generate: generate})
+	for _, path := range b.paths {
+		rows = append(rows, &row{name: filepath.Base(path), paths: []string{path}})
+	}
+	if len(rows) > 0 {
+		return rows, nil
 	}
 	for _, f := range families {
 		for _, queries := range []int{16, 64, 256, 1024, 4096} {
-			add(f.name, f.name, func() (workload, error) { return f.generate(queries), nil })
+			rows = append(rows, &row{name: f.name, generate: func() (workload, error) { return f.generate(b.seed, queries), nil }})
 		}
 	}
-	corpus := os.Getenv("PLANSELECT_CORPUS")
-	if corpus == "" {
-		log.Print("PLANSELECT_CORPUS is not set, so the public rules and dashboards are left out")
+	if !b.hasCorpus("the kube-prometheus rules, the public rules and dashboards, and their ten copies") {
 		return rows, nil
 	}
-	public := filepath.Join(corpus, "prometheus")
+	public := filepath.Join(b.corpus, "prometheus")
 	kube, err := filepath.Glob(filepath.Join(public, "kube-prometheus", "manifests", "*Rule.yaml"))
-	if err != nil {
-		return nil, err
-	}
-	rows = append(rows, &row{name: "kube-prometheus rules", paths: kube}, &row{name: "public rules and dashboards", paths: []string{public}})
-	add("ten copies of those", "", func() (workload, error) { return renamedCopies(ctx, public, 10) })
-	return rows, nil
+	return append(rows,
+		&row{name: "kube-prometheus rules", paths: kube},
+		&row{name: "public rules and dashboards", paths: []string{public}},
+		&row{name: "ten copies of those", generate: func() (workload, error) { return renamedCopies(ctx, public, 10) }},
+	), err
 }
 
-// write makes the file of a generated workload.
-func (r *row) write() error {
-	if r.generate == nil {
-		return nil
+func (b *bench) measureRow(ctx context.Context, r *row) (err error) {
+	if r.generate != nil {
+		w, err := r.generate()
+		if err != nil {
+			return err
+		}
+		path, err := b.save(w)
+		if err != nil {
+			return err
+		}
+		r.paths = []string{path}
 	}
-	w, err := r.generate()
-	if err != nil {
+	with := func(flags ...string) []string { return slices.Concat(flags, r.paths) }
+	if r.tuned, err = b.medianPlan(ctx, b.ours, r.paths...); err != nil {
 		return err
 	}
-	text, err := json.Marshal(w)
-	if err != nil {
+	if r.builtin, err = b.plan(ctx, b.ours, with("--solver", "builtin")...); err != nil {
 		return err
 	}
-	return os.WriteFile(r.paths[0], text, 0o600)
-}
-
-// generate returns queries that all read one metric. A tenth read every job,
-// which keeps the rest from falling into independent parts.
-func (f family) generate(queries int) workload {
-	r, jobs := rand.New(rand.NewPCG(*seed, uint64(queries))), max(queries/16, 2)
-	w := workload{Version: 1, Metrics: map[string]metric{"m": {
-		Series: 500 * jobs, SampleInterval: model.Duration(time.Second), NonNegative: true,
-		Labels: map[string]int{"job": jobs, "region": 4, "code": 5},
-	}}}
-	for range queries {
-		selector := "m"
-		switch share := r.Float64(); {
-		case share < 0.5:
-			selector = fmt.Sprintf(`m{job="j%d"}`, r.IntN(jobs))
-		case share < 0.9:
-			selector = fmt.Sprintf(`m{job="j%d",region="r%d"}`, r.IntN(jobs), r.IntN(4))
-		}
-		form := pick(r, f.forms...)
-		q := query{
-			Expr: fmt.Sprintf(form.expr, selector+pick(r, "[1m]", "[5m]", "[10m]", "[30m]", "[1h]", "[6h]"),
-				pick(r, "job", "region", "code", "job, region", "code, region")),
-			Interval: model.Duration(pick(r, 10*time.Second, 15*time.Second, 30*time.Second, time.Minute, 5*time.Minute)),
-		}
-		if form.approximate {
-			q.Accuracy.Epsilon = pick(r, 0.01, 0.02, 0.05)
-		}
-		w.Queries = append(w.Queries, q)
+	if len(r.tuned.Queries) <= maxPlainQueries {
+		r.plain, err = b.plan(ctx, b.ours, with("--model", "plain", "--time-limit", b.plainLimit.String())...)
 	}
-	return w
+	return err
 }
 
-func pick[T any](r *rand.Rand, items ...T) T { return items[r.IntN(len(items))] }
+func (r *row) plainRatio() string {
+	ratio := fmt.Sprintf("%.1f", r.plain.elapsed.Seconds()/r.tuned.elapsed.Seconds())
+	switch {
+	case r.plain.Status == "":
+		return ""
+	case r.plain.proved():
+		return ratio
+	default:
+		return "over " + ratio
+	}
+}
 
-// renamedCopies returns the queries under a path several times, each time on
-// metrics of other names.
-func renamedCopies(ctx context.Context, path string, copies int) (workload, error) {
-	in, err := input.Load(ctx, []string{path}, nil)
+func greedyCost(ctx context.Context, paths []string) (float64, error) {
+	problem, err := pipeline.Load(ctx, paths, nil)
 	if err != nil {
-		return workload{}, err
+		return 0, err
 	}
-	w := workload{Version: 1}
-	for i := range copies {
-		prefix := fmt.Sprint("copy", i, "_")
-		for _, q := range in.Workload.Queries {
-			s := q.Schedule
-			c := query{
-				Expr:     withPrefix(q.Expr, prefix),
-				Interval: model.Duration(s.Interval), Phase: model.Duration(s.Phase), Step: model.Duration(s.Step), Span: model.Duration(s.Span),
-			}
-			if q.Record != "" {
-				c.Record = prefix + q.Record
-			}
-			w.Queries = append(w.Queries, c)
-		}
-	}
-	return w, nil
-}
-
-// withPrefix leaves an invalid expression as it is, to be skipped in each copy.
-func withPrefix(text, prefix string) string {
-	expr, err := promexpr.Parse(text)
-	if err != nil {
-		return text
-	}
-	for _, matchers := range parser.ExtractSelectors(expr) {
-		for i, m := range matchers {
-			if m.Name == model.MetricNameLabel && m.Type == labels.MatchEqual {
-				matchers[i] = labels.MustNewMatcher(m.Type, m.Name, prefix+m.Value)
-			} else if m.Name == model.MetricNameLabel && m.Type == labels.MatchRegexp {
-				matchers[i] = labels.MustNewMatcher(m.Type, m.Name, prefix+"(?:"+m.Value+")")
-			}
-		}
-	}
-	parser.Inspect(expr, func(node parser.Node, _ []parser.Node) error {
-		if selector, ok := node.(*parser.VectorSelector); ok {
-			selector.Name = "" // the matchers say it
-		}
-		return nil
-	})
-	return expr.String()
+	greedy, err := selection.Select(ctx, problem.Memo, selection.Options{Solver: selection.Greedy})
+	return greedy.Cost, err
 }
