@@ -36,7 +36,7 @@ func (j *job) isExtraction() bool {
 func (j *job) extract(ctx context.Context) (answer, error) {
 	o := extract.Options{HiGHS: j.library, Greedy: j.Solver == Greedy, Gap: j.Gap, Workers: j.Workers, Logger: j.Logger}
 	if j.Progress != nil {
-		o.Progress = func(cost, bound float64) { j.Progress(Progress{Parts: 1, Cost: cost, Bound: bound}) }
+		o.Progress = func(cost, bound float64) { j.report(Progress{Parts: 1, Cost: cost, Bound: bound}) }
 	}
 	e := egraphOf(j.m)
 	r, err := extract.Solve(ctx, e.graph, o)

@@ -24,6 +24,14 @@ type Options struct {
 	// than this part of the cost. The status is then Feasible, unless the plan
 	// happens to be proved.
 	Gap float64
+	// Start is the plan that runs today: the Plan of an earlier result, on this
+	// memo or on one that was built from other queries, figures or rules. Its
+	// set-up costs count as paid. What no longer fits is repaired, and the result
+	// is never dearer than that plan. The zero value is no plan.
+	Start memo.Plan
+	// MinImprovement, from 0 up to 1, keeps the start plan unless another is
+	// cheaper by more than this part of its cost.
+	MinImprovement float64
 	// Require lists candidates that the plan must use.
 	Require []Use
 	// Progress, if set, is called as the search advances, one call at a time
@@ -73,10 +81,20 @@ func (o *Options) check(m *memo.Memo) error {
 		return fmt.Errorf("the number of workers is %d, which is negative", o.Workers)
 	case !(o.Gap >= 0 && o.Gap < 1):
 		return fmt.Errorf("the gap is %v, but must be at least 0 and less than 1", o.Gap)
+	case !(o.MinImprovement >= 0 && o.MinImprovement < 1):
+		return fmt.Errorf("the least improvement is %v, but must be at least 0 and less than 1", o.MinImprovement)
 	case o.TimeLimit < 0:
 		return fmt.Errorf("the time limit is %v, which is negative", o.TimeLimit)
 	}
-	for _, use := range o.Require {
+	return checkUses(m, o.Require)
+}
+
+func (o *Options) hasStart() bool {
+	return len(o.Start.Runs)+len(o.Start.Roots)+len(o.Start.Queries) > 0
+}
+
+func checkUses(m *memo.Memo, uses []Use) error {
+	for _, use := range uses {
 		if use.Query < 0 || int(use.Query) >= m.NumQueries() || use.Candidate < 0 || int(use.Candidate) >= m.NumCandidates() {
 			return fmt.Errorf("query %d cannot require candidate %d: the memo has %d queries and %d candidates",
 				use.Query, use.Candidate, m.NumQueries(), m.NumCandidates())

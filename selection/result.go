@@ -15,13 +15,15 @@ type Result struct {
 	// Plan is valid if Status is Optimal or Feasible.
 	Plan memo.Plan
 	// Cost is the plan's cost per second by [costs.PlanCost], and Breakdown
-	// its detail.
+	// its detail. They leave out the set-up costs that [Options.Start] has paid.
 	Cost      float64
 	Breakdown costs.Breakdown
 	// Objective is the plan's cost by the model. It agrees with Cost.
 	Objective float64
 	// Bound is a cost below which there is no plan.
 	Bound float64
+	// Changes is set if there is a plan and there was a start plan.
+	Changes *Changes
 	// Conflict is set if Status is Infeasible.
 	Conflict *Conflict
 	// Notes say why a result is not proved, and what would help.

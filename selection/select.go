@@ -1,6 +1,10 @@
 // Package selection picks the cheapest joint plan for the queries of a memo,
 // and proves it optimal.
 //
+// [Select] gives that plan, from nothing or from yesterday's. [Frontier] gives
+// one for each of several budgets, [NextBest] the runners-up, and [WhatIf] the
+// price of making a query use another candidate.
+//
 // The built-in solver is complete: given time, it proves the optimum or that
 // there is no plan. [Select] also uses the HiGHS library where it is installed,
 // which is quicker on e-graphs and under constraints on accuracy and readers.
@@ -11,16 +15,12 @@ import (
 	"errors"
 	"fmt"
 	"math"
-	"runtime"
 
 	"github.com/planselect/planselect/costs"
-	"github.com/planselect/planselect/internal/solve/highs"
-	"github.com/planselect/planselect/internal/solve/progress"
 	"github.com/planselect/planselect/internal/solve/reduce"
 	"github.com/planselect/planselect/internal/solve/rungraph"
 	"github.com/planselect/planselect/internal/solve/search"
 	"github.com/planselect/planselect/memo"
-	"github.com/planselect/planselect/milp"
 )
 
 // tolerance is the relative difference within which two costs agree.
@@ -39,14 +39,44 @@ func Select(ctx context.Context, m *memo.Memo, o Options) (Result, error) {
 	return selectWithout(ctx, m, o, nil)
 }
 
-// job is one call of Select.
-type job struct {
-	m *memo.Memo
-	Options
-	off reduce.Off
-	// library is nil if HiGHS is not wanted, or if missing says why it is absent.
-	library *highs.Library
-	missing error
+func selectWithout(ctx context.Context, m *memo.Memo, o Options, off reduce.Off) (Result, error) {
+	ctx, cancel := limitTime(ctx, o.TimeLimit)
+	defer cancel()
+	j, err := newJob(m, o, off)
+	if err != nil {
+		return Result{}, err
+	}
+	solve := j.search
+	if j.isExtraction() {
+		solve = j.extract
+	}
+	a, err := solve(ctx)
+	if j.incumbent != nil {
+		a, err = j.keepOrReplace(a, err)
+	}
+	return j.result(ctx, a, err)
+}
+
+// search answers on the run graph.
+func (j *job) search(ctx context.Context) (answer, error) {
+	g, err := j.build(ctx, j.off, nil)
+	if err != nil {
+		return answer{}, err
+	}
+	o := j.searchOptions()
+	if j.hasStart() {
+		if g, o, err = j.resume(ctx, g); err != nil {
+			return answer{}, err
+		}
+	}
+	outcome, err := j.solve(ctx, g, o)
+	if err != nil {
+		return answer{}, err
+	}
+	if outcome.Infeasible() && j.incumbent == nil {
+		return answer{}, j.conflict(ctx, g)
+	}
+	return answerOf(g, outcome)
 }
 
 // answer is a solver's claim, before the gate.
@@ -55,80 +85,9 @@ type answer struct {
 	objective, bound float64
 }
 
-func selectWithout(ctx context.Context, m *memo.Memo, o Options, off reduce.Off) (Result, error) {
-	if err := o.check(m); err != nil {
-		return Result{}, err
-	}
-	if o.TimeLimit > 0 {
-		var cancel context.CancelFunc
-		ctx, cancel = context.WithTimeout(ctx, o.TimeLimit)
-		defer cancel()
-	}
-	j := job{m: m, Options: o, off: off}
-	if j.Workers == 0 {
-		j.Workers = runtime.GOMAXPROCS(0)
-	}
-	if o.Model == milp.Plain {
-		j.off = reduce.Reductions()
-	}
-	if o.Solver == Auto {
-		j.library, j.missing = highs.Load()
-	}
-	solve := j.search
-	if j.isExtraction() {
-		solve = j.extract
-	}
-	a, err := solve(ctx)
-	var conflict *Conflict
-	switch {
-	case errors.As(err, &conflict):
-		return Result{Status: Infeasible, Stopped: Proved, Conflict: conflict}, err
-	case errors.Is(err, ErrNoPlanFound):
-		result := Result{Bound: a.bound}
-		j.explainStop(ctx, &result)
-		return result, err
-	case err != nil:
-		return Result{}, err
-	}
-	result, err := gate(m, a)
-	if err == nil {
-		j.explainStop(ctx, &result)
-	}
-	return result, err
-}
-
-func (j *job) search(ctx context.Context) (answer, error) {
-	build := j.off.BuildOptions()
-	for _, use := range j.Require {
-		if build.Required == nil {
-			build.Required = map[memo.QueryID][]memo.CandidateID{}
-		}
-		build.Required[use.Query] = append(build.Required[use.Query], use.Candidate)
-	}
-	g, err := rungraph.Build(ctx, j.m, build)
-	if stuck, ok := errors.AsType[*rungraph.UnanswerableError](err); ok {
-		return answer{}, unanswerable(j.m, stuck.Query)
-	}
-	if err != nil && ctx.Err() != nil {
-		return answer{}, ErrNoPlanFound
-	}
-	if err != nil {
-		return answer{}, err
-	}
-	o := search.Options{HiGHS: j.library, Plain: j.Model == milp.Plain, Gap: j.Gap, Off: j.off, Workers: j.Workers, Logger: j.Logger}
-	if j.Solver == Greedy {
-		o.Effort = search.Greedy
-	}
-	if j.Progress != nil {
-		o.Progress = func(p progress.State) { j.Progress(Progress(p)) }
-	}
-	outcome, err := search.Solve(ctx, g, o)
-	switch {
-	case err != nil:
-		return answer{}, err
-	case outcome.Infeasible():
-		return answer{}, explainConflict(ctx, g, o)
-	case !outcome.Found():
+// answerOf reads an outcome on the graph that [rungraph.Build] returned.
+func answerOf(g *rungraph.Graph, outcome search.Outcome) (answer, error) {
+	if !outcome.Found() {
 		return answer{bound: outcome.Bound}, ErrNoPlanFound
 	}
 	choice := g.ChoiceOf(outcome.Edges)
@@ -136,6 +95,30 @@ func (j *job) search(ctx context.Context) (answer, error) {
 		return answer{}, errors.New("internal error: the parts' plans do not fit together")
 	}
 	return answer{plan: g.Plan(choice), objective: outcome.Cost, bound: outcome.Bound}, nil
+}
+
+// result turns an answer, or the error in its place, into what a caller gets.
+func (j *job) result(ctx context.Context, a answer, err error) (Result, error) {
+	if conflict, ok := errors.AsType[*Conflict](err); ok {
+		return Result{Status: Infeasible, Stopped: Proved, Conflict: conflict}, err
+	}
+	if errors.Is(err, ErrNoPlanFound) {
+		r := Result{Bound: a.bound}
+		j.explainStop(ctx, &r)
+		return r, err
+	}
+	if err != nil {
+		return Result{}, err
+	}
+	r, err := gate(j.m, a)
+	if err != nil {
+		return Result{}, err
+	}
+	j.explainStop(ctx, &r)
+	if j.hasStart() {
+		r.Changes = j.changesTo(r.Plan)
+	}
+	return r, nil
 }
 
 // gate checks a solver's claim against the memo alone.

@@ -24,12 +24,15 @@ const (
 	FirstPlan
 	// Tolerances means that HiGHS could not close the gap of the plain model.
 	Tolerances
+	// StartKept means that no plan gains [Options.MinImprovement] over the start
+	// plan, as far as [Options.Gap] asks to know.
+	StartKept
 )
 
-// String returns "proved", "gap", "time-limit", "cancelled", "first-plan" or
-// "tolerances", or "failed" for 0.
+// String returns "proved", "gap", "time-limit", "cancelled", "first-plan",
+// "tolerances" or "start-kept", or "failed" for 0.
 func (r StopReason) String() string {
-	names := [...]string{"failed", "proved", "gap", "time-limit", "cancelled", "first-plan", "tolerances"}
+	names := [...]string{"failed", "proved", "gap", "time-limit", "cancelled", "first-plan", "tolerances", "start-kept"}
 	if int(r) >= len(names) {
 		return names[0]
 	}
@@ -43,6 +46,8 @@ func (j *job) explainStop(ctx context.Context, r *Result) {
 	case r.Status == Optimal:
 		r.Stopped = Proved
 		return
+	case r.Status == Feasible && j.keptForGood(r):
+		r.Stopped, note = StartKept, fmt.Sprintf("the start plan is kept, as no plan is more than %.3g%% cheaper", 100*(1-r.Bound/r.Cost))
 	case r.Status == Feasible && j.Gap > 0 && gap.Within(r.Cost, r.Bound, j.Gap+tolerance):
 		r.Stopped, note = GapReached, fmt.Sprintf("the search was asked to stop at a gap of %.3g%%", 100*j.Gap)
 	case errors.Is(ctx.Err(), context.DeadlineExceeded):
