@@ -55,13 +55,14 @@ func newJob(m *memo.Memo, o Options, off reduce.Off) (*job, error) {
 }
 
 // newSurvey is newJob for a call that compares several plans. Each is the best of
-// its kind, so none gives way to the start plan.
+// its kind, so the start plan says only which set-ups are paid.
 func newSurvey(m *memo.Memo, o Options) (*job, error) {
 	j, err := newJob(m, o, nil)
-	if err == nil {
-		j.MinImprovement = 0
+	if err != nil {
+		return nil, err
 	}
-	return j, err
+	j.Start, j.incumbent = memo.Plan{}, nil
+	return j, nil
 }
 
 // build returns the run graph. No reduction will take the spared candidates out

@@ -18,7 +18,7 @@ func choiceOf(g *rungraph.Graph, plan memo.Plan) (c rungraph.Choice, faithful bo
 	}
 	var pending []match
 	for _, r := range g.Roots {
-		if run := plan.Roots[r.Query]; run != memo.NoRun {
+		if run := runOf(g, r, plan); run != memo.NoRun {
 			pending = append(pending, match{r.Node, run})
 		}
 	}
@@ -45,6 +45,15 @@ func choiceOf(g *rungraph.Graph, plan memo.Plan) (c rungraph.Choice, faithful bo
 		}
 	}
 	return c, faithful
+}
+
+// runOf returns the run of a plan that answers a query or a pin, or NoRun.
+func runOf(g *rungraph.Graph, r rungraph.Root, plan memo.Plan) memo.RunID {
+	if r.Query != rungraph.None {
+		return plan.Roots[r.Query]
+	}
+	pinned := g.Nodes[r.Node].Candidate
+	return memo.RunID(slices.IndexFunc(plan.Runs, func(run memo.Run) bool { return run.Candidate == pinned }))
 }
 
 // edgeTo returns the edge of a slot that leads to a candidate, or None. Where
