@@ -1,4 +1,7 @@
-package main
+// Package uniform is a made-up server for any rule files: each selector of a
+// scraped metric matches the same number of series, with a sample every 15s for a
+// month. Prometheus's engine answers the queries.
+package uniform
 
 import (
 	"cmp"
@@ -59,16 +62,19 @@ type metric struct {
 	grouped, merged []string
 }
 
-// server answers any selector of a scraped metric with the default number of
-// series. They share one list of samples, so a month of them costs no memory.
-type server struct {
+// Server answers any selector of a scraped metric. Its series share one list of
+// samples, so a month of them costs no memory.
+type Server struct {
+	series  int
 	metrics map[string]*metric
 	// histories holds that list for each interval.
 	histories map[time.Duration][]engine.FPoint
 }
 
-func newServer(ctx context.Context, rules []rule) (*server, error) {
-	s := &server{metrics: map[string]*metric{}, histories: map[time.Duration][]engine.FPoint{}}
+// New returns a server that has that many series for each selector of the input's rules.
+func New(ctx context.Context, in *input.Input, series int) (*Server, error) {
+	rules := rulesOf(in)
+	s := &Server{series: series, metrics: map[string]*metric{}, histories: map[time.Duration][]engine.FPoint{}}
 	for _, r := range rules {
 		if err := s.learn(ctx, r.Term, nil); err != nil {
 			return nil, err
@@ -86,7 +92,7 @@ func newServer(ctx context.Context, rules []rule) (*server, error) {
 	return s, nil
 }
 
-func (s *server) learn(ctx context.Context, t *term.Term, under *parser.AggregateExpr) error {
+func (s *Server) learn(ctx context.Context, t *term.Term, under *parser.AggregateExpr) error {
 	if a, ok := t.Expr.(*parser.AggregateExpr); ok {
 		under = a
 	}
@@ -115,8 +121,12 @@ func (s *server) learn(ctx context.Context, t *term.Term, under *parser.Aggregat
 	return nil
 }
 
-func (m *metric) series(matchers []*labels.Matcher, samples []engine.FPoint) (all []engine.Series) {
+func (m *metric) series(matchers []*labels.Matcher, count int, samples []engine.FPoint) (all []engine.Series) {
 	at := slices.IndexFunc(m.examples, func(set labels.Labels) bool { return memstore.Matches(set, matchers) })
+	if at < 0 && len(m.examples) > 0 {
+		// The matchers may be those of one series.
+		return slices.DeleteFunc(m.series(nil, count, samples), func(s engine.Series) bool { return !memstore.Matches(s.Metric, matchers) })
+	}
 	if at < 0 {
 		return nil
 	}
@@ -124,7 +134,7 @@ func (m *metric) series(matchers []*labels.Matcher, samples []engine.FPoint) (al
 	if i := slices.IndexFunc(m.merged, func(label string) bool { return !matched.Has(label) }); i >= 0 {
 		unique = m.merged[i]
 	}
-	for i := range promql.DefaultSeries {
+	for i := range count {
 		set, group := labels.NewBuilder(m.examples[at]), strconv.Itoa(i%promql.DefaultGroups)
 		for _, label := range m.grouped {
 			if !matched.Has(label) {
@@ -137,7 +147,7 @@ func (m *metric) series(matchers []*labels.Matcher, samples []engine.FPoint) (al
 }
 
 // history returns the samples of a counter, as far back as reach.
-func (s *server) history(interval, reach time.Duration) []engine.FPoint {
+func (s *Server) history(interval, reach time.Duration) []engine.FPoint {
 	if s.histories[interval] == nil {
 		for at := now.Add(-retention / interval * interval); !at.After(now); at = at.Add(interval) {
 			s.histories[interval] = append(s.histories[interval], engine.FPoint{T: at.UnixMilli(), F: float64(len(s.histories[interval]))})
@@ -146,45 +156,57 @@ func (s *server) history(interval, reach time.Duration) []engine.FPoint {
 	return memstore.Between(s.histories[interval], now.Add(-reach).UnixMilli(), now.UnixMilli())
 }
 
-type tally struct {
-	// samples is what all rules read per second, and series what they record.
-	samples          float64
-	series, failures int
+// Tally is the server's account of one evaluation of every rule.
+type Tally struct {
+	// Samples is what all rules read per second, and Series what they record.
+	Samples          float64
+	Series, Failures int
 }
 
-// run evaluates every rule on a server where each has always been running.
-func (s *server) run(ctx context.Context, rules []rule) tally {
+// Run evaluates the rules of an input as if each had always been running.
+func (s *Server) Run(ctx context.Context, in *input.Input) Tally {
+	rules := rulesOf(in)
+	recorded := s.settle(ctx, rules)
+	t := s.pass(ctx, rules, recorded, retention)
+	t.Series = len(recorded.Select())
+	return t
+}
+
+// settle returns the recorded series. Short passes find them, whatever the order of the groups.
+func (s *Server) settle(ctx context.Context, rules []rule) *memstore.Store {
 	recorded := &memstore.Store{}
-	// Short passes find the recorded series, whatever the order of the groups.
 	for known := -1; known < len(recorded.Select()); {
 		known = len(recorded.Select())
 		s.pass(ctx, rules, recorded, 15*time.Minute)
 	}
-	t := s.pass(ctx, rules, recorded, retention)
-	t.series = len(recorded.Select())
-	return t
+	return recorded
 }
 
-func (s *server) pass(ctx context.Context, rules []rule, recorded *memstore.Store, reach time.Duration) (t tally) {
-	data := memstore.SelectFunc(func(matchers ...*labels.Matcher) []engine.Series {
+// data returns the recorded series, and the scraped ones as far back as reach.
+func (s *Server) data(recorded *memstore.Store, reach time.Duration) memstore.SelectFunc {
+	return func(matchers ...*labels.Matcher) []engine.Series {
 		for _, matcher := range matchers {
 			if m := s.metrics[matcher.Value]; m != nil && matcher.Name == model.MetricNameLabel {
-				return m.series(matchers, s.history(promql.DefaultSampleInterval, reach))
+				return m.series(matchers, s.series, s.history(promql.DefaultSampleInterval, reach))
 			}
 		}
 		return recorded.Select(matchers...)
-	})
+	}
+}
+
+func (s *Server) pass(ctx context.Context, rules []rule, recorded *memstore.Store, reach time.Duration) (t Tally) {
+	data := s.data(recorded, reach)
 	prometheus := memstore.NewEngine()
 	for _, r := range rules {
 		query, err := prometheus.NewInstantQuery(ctx, data, nil, r.String(), now)
 		if err != nil {
-			t.failures++
+			t.Failures++
 			continue
 		}
 		result := query.Exec(ctx)
-		t.samples += float64(query.Stats().Samples.SamplesRead) / r.every.Seconds()
+		t.Samples += float64(query.Stats().Samples.SamplesRead) / r.every.Seconds()
 		if result.Err != nil {
-			t.failures++
+			t.Failures++
 		}
 		if rows, ok := result.Value.(engine.Vector); ok && r.record != "" {
 			for _, row := range rows {
