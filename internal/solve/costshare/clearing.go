@@ -128,7 +128,7 @@ func (r *Relaxation) setLevels(w *clearer, c int) []pool {
 	level, bids := r.level[chain.first:chain.end], w.bids[:0]
 	for _, s := range r.activeOf(c) {
 		k := &r.stakes[s]
-		bids = append(bids, bid{r.share[s] + k.penalty*k.flow, k.penalty, r.p.stakes[s] - chain.first})
+		bids = append(bids, bid{k.share + k.penalty*k.flow, k.penalty, k.item - chain.first})
 	}
 	w.bids = bids
 	clear(level)
@@ -187,10 +187,9 @@ func (r *Relaxation) clearShares(c int) (changed bool) {
 	calm := 1 + float64(r.passes)/calmAfter
 	step := 1 + (penaltyStep-1)/(calm*calm)
 	for _, s := range r.activeOf(c) {
-		k, i := &r.stakes[s], r.p.stakes[s]
-		share := positive(r.share[s] + k.penalty*(k.flow-r.level[i]))
-		pushed := math.Abs(share - r.share[s])
-		r.adaptPenalty(k, pushed, share, r.scaleOf(i), step)
+		k := &r.stakes[s]
+		share := positive(k.share + k.penalty*(k.flow-r.level[k.item]))
+		r.adaptPenalty(k, share, step)
 		if r.setShare(s, share) {
 			changed = true
 		}
@@ -202,12 +201,12 @@ func (r *Relaxation) clearShares(c int) (changed bool) {
 // setShare sets a stake's share and price, and reports whether that is news to its root.
 func (r *Relaxation) setShare(s int32, share float64) bool {
 	k := &r.stakes[s]
-	price := positive(share + k.penalty*(k.flow-r.level[r.p.stakes[s]]))
-	changed := math.Abs(share-r.share[s])+math.Abs(price-r.price[s]) > rounding*(share+k.penalty)
+	price := positive(share + k.penalty*(k.flow-r.level[k.item]))
+	changed := math.Abs(share-k.share)+math.Abs(price-r.price[s]) > rounding*(share+k.penalty)
 	if changed {
 		raise(&r.mixes[k.root].stale)
 	}
-	r.share[s], r.price[s], k.active = share, price, share > 0 || k.flow > 0
+	k.share, r.price[s], k.active = share, price, share > 0 || k.flow > 0
 	return changed
 }
 
@@ -225,9 +224,10 @@ func (r *Relaxation) dropInactive(c int) {
 // adaptPenalty balances the residuals (He, Yang and Wang, 2000). A share that
 // moves much more than its flow needs longer steps, and a flow that moves much
 // more than its share needs less resistance.
-func (r *Relaxation) adaptPenalty(k *stake, pushed, share, cost, step float64) {
+func (r *Relaxation) adaptPenalty(k *stake, share, step float64) {
+	pushed, cost := math.Abs(share-k.share), r.scaleOf(k.item)
 	const noise = 1e-9
-	moved := math.Abs(k.flow-k.lastFlow) * k.penalty
+	moved := math.Abs(float64(float32(k.flow)-k.lastFlow)) * k.penalty
 	switch {
 	case pushed > lopsided*moved+noise*k.penalty:
 		// Steps far above what the root pays in all make the shares oscillate.
@@ -237,5 +237,5 @@ func (r *Relaxation) adaptPenalty(k *stake, pushed, share, cost, step float64) {
 		k.penalty = max(k.penalty/step, minPenalty*cost)
 	}
 	// The item's price falls with that of a byte.
-	k.penalty, k.lastFlow = min(k.penalty, maxPenalty*cost), k.flow
+	k.penalty, k.lastFlow = min(k.penalty, maxPenalty*cost), float32(k.flow)
 }

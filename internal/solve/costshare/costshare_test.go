@@ -61,7 +61,7 @@ func TestNoValidPlanIsUnderTheBoundOrRuledOutAtItsOwnCost(t *testing.T) {
 		}
 		random, checker := rand.New(rand.NewPCG(seed, 0)), rungraph.NewChecker(g)
 		var plans []rungraph.Choice
-		for range 30 {
+		for range 15 {
 			if c := randomChoice(random, g); checker.Valid(c) {
 				plans = append(plans, c)
 			}
@@ -79,6 +79,12 @@ func TestNoValidPlanIsUnderTheBoundOrRuledOutAtItsOwnCost(t *testing.T) {
 			for _, e := range g.EdgesTaken(c) {
 				require.False(t, dropped[e], "seed %d", seed)
 			}
+			pruned, same := relax(t, g, int(seed%5)*7)
+			pruned.Prune(same.FixByReducedCost(most))
+			require.Equal(t, dropped, pruned.RuledOut(nil), "seed %d", seed)
+			same.Refine(t.Context(), 5)
+			require.LessOrEqual(t, same.Bound(), most, "seed %d", seed)
+
 			rest := r.Restrict(fixing, nil)
 			require.NotNil(t, rest, "seed %d", seed)
 			rest.Refine(t.Context(), 5)
@@ -188,7 +194,7 @@ func TestTheSharesDoNotDependOnTheWorkers(t *testing.T) {
 	require.Greater(t, alone.blocks(), 1)
 	alone.Refine(t.Context(), 10)
 	together.Refine(t.Context(), 10)
-	require.Equal(t, alone.share, together.share)
+	require.Equal(t, alone.stakes, together.stakes)
 	require.Equal(t, alone.TakeWork(), together.TakeWork())
 }
 

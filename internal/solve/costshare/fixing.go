@@ -1,10 +1,6 @@
 package costshare
 
-import (
-	"slices"
-
-	"github.com/planselect/planselect/internal/solve/rungraph"
-)
+import "slices"
 
 // Decision says whether solutions hold an item.
 type Decision int8
@@ -23,22 +19,10 @@ type Fixing struct {
 	// items is by item, and usable by option.
 	items  []Decision
 	usable []bool
+	// left counts the usable options.
+	left int
 	// penalties holds what buying each item adds to the bound, at least.
 	penalties []float64
-}
-
-// Left returns the part of the options that a fixing, which may be nil, leaves.
-func (f *Fixing) Left() float64 {
-	if f == nil || len(f.usable) == 0 {
-		return 1
-	}
-	left := 0
-	for _, usable := range f.usable {
-		if usable {
-			left++
-		}
-	}
-	return float64(left) / float64(len(f.usable))
 }
 
 // FixByReducedCost finds the items and options that are in no solution of at
@@ -55,7 +39,7 @@ func (r *Relaxation) FixByReducedCost(most float64) *Fixing {
 	}
 	room := most - f.Bound + rounding*(most+r.bytePrice*min(p.budget, 1e300))
 	share, detours := r.leastShares(pays)
-	slack, copies := r.slacks(share), p.copiesInRoot()
+	slack, copies := r.slacks(func(s int) float64 { return share[s] }), p.copiesInRoot()
 	f.penalties = r.penalties(slack, detours, copies)
 	for i, penalty := range f.penalties {
 		if penalty > room || p.items[i].heldUpTo > p.budget {
@@ -82,6 +66,11 @@ func (r *Relaxation) FixByReducedCost(most float64) *Fixing {
 	for _, i := range slices.Concat(forced[:]...) {
 		f.items[i] = Bought
 	}
+	for _, usable := range f.usable {
+		if usable {
+			f.left++
+		}
+	}
 	r.work.Add(int64(3 * p.Size()))
 	return f
 }
@@ -94,12 +83,12 @@ func (r *Relaxation) leastShares(pays []float64) (share, detours []float64) {
 	r.inBlocks(len(p.roots), func(w *scratch, first, end int) {
 		for i := first; i < end; i++ {
 			root := &p.roots[i]
-			w.setPrices(root, r.share)
+			r.setShares(&w.walker, root)
 			least := w.measure(p, root)
 			w.measureRegrets(p, root, infinity, pays[i], nil)
 			for t, regret := range w.regret[:root.stakes.len()] {
 				s := int(root.stakes.first) + t
-				share[s] = r.share[s] * needed(pays[i], least+regret, p.floors[s])
+				share[s] = r.stakes[s].share * needed(pays[i], least+regret, p.floors[s])
 				detours[s] = positive(least + regret - pays[i])
 			}
 		}
@@ -132,7 +121,7 @@ func (r *Relaxation) penalties(slack, detours []float64, copies []int32) []float
 	p := r.p
 	penalties := make([]float64, len(p.items))
 	for s, i := range p.stakes {
-		gain := r.share[s]
+		gain := r.stakes[s].share
 		if copies[s] == 1 {
 			gain = positive(gain - detours[s])
 		}
@@ -169,25 +158,4 @@ func (w *walker) appendForced(items []int32, p *Problem, r *root, usable []bool)
 		}
 	}
 	return items
-}
-
-// RuledOut marks the edges of the graph that a fixing of u's own problem rules out.
-func (u *Unfolding) RuledOut(f *Fixing) []bool {
-	g := u.g
-	kept := make([]bool, len(g.Edges))
-	if u.omitted != nil {
-		kept = g.AtOrUnder(u.omitted)
-	}
-	for o, e := range u.edges {
-		if f.usable[o] && e != rungraph.None {
-			kept[e] = true
-		}
-	}
-	ruledOut := make([]bool, len(g.Edges))
-	for _, s := range g.Slots {
-		for e := s.First; e < s.End && s.End-s.First > 1; e++ {
-			ruledOut[e] = !kept[e]
-		}
-	}
-	return ruledOut
 }

@@ -162,19 +162,16 @@ func (w *walker) dropTooSlow(p *Problem, r *root) bool {
 	}
 	l.around[len(l.around)-1] = 0
 	for c := len(choices) - 1; c >= 0; c-- {
-		end := choices[c].first
-		for o := choices[c].first; o < choices[c].end; o++ {
+		p.keepOptions(&choices[c], func(o int32) bool {
 			total := l.around[stakes+c] + fastestThrough(o)
 			if total > r.limit {
-				continue
+				return false
 			}
 			for _, t := range p.operandsOf(&p.options[o]) {
 				l.around[t] = min(l.around[t], total-l.fastest[t])
 			}
-			p.options[end], p.latency[end], p.edges[end] = p.options[o], p.latency[o], p.edges[o]
-			end++
-		}
-		choices[c].end = end
+			return true
+		})
 	}
 	return choices[len(choices)-1].len() > 0
 }

@@ -15,7 +15,7 @@ func (r *Relaxation) openMixes() {
 			root, m := &p.roots[i], &r.mixes[i]
 			m.stale.Store(true)
 			if len(m.trees) == 0 {
-				w.setPrices(root, r.share)
+				r.setShares(&w.walker, root)
 				var t *tree
 				if m.pays, t = w.cheapest(p, root, infinity); t == nil {
 					continue // the bound is infinite
@@ -32,8 +32,8 @@ func (r *Relaxation) openMixes() {
 	})
 	for s := range r.stakes {
 		k := &r.stakes[s]
-		k.lastFlow = k.flow
-		if k.flow > 0 || r.share[s] > 0 {
+		k.lastFlow = float32(k.flow)
+		if k.flow > 0 || r.stakes[s].share > 0 {
 			r.setPenalty(int32(s))
 			if !k.active {
 				r.activate(int32(s))
@@ -56,12 +56,12 @@ func (r *Relaxation) setPenalty(s int32) {
 	if k.penalty > 0 {
 		return
 	}
-	cost := r.scaleOf(r.p.stakes[s])
+	cost := r.scaleOf(r.stakes[s].item)
 	most := cost
 	if pays := r.mixes[k.root].pays; pays > 0 {
 		most = min(cost, pays)
 	}
-	share := max(r.share[s], min(most, cost/float64(r.p.items[r.p.stakes[s]].holders)))
+	share := max(r.stakes[s].share, min(most, cost/float64(r.p.items[r.stakes[s].item].holders)))
 	k.penalty = max(firstPenalty*math.Sqrt(most*share), minPenalty*cost)
 }
 
@@ -72,7 +72,7 @@ func (r *Relaxation) scaleOf(i int32) float64 {
 }
 
 func (r *Relaxation) activate(s int32) {
-	chain := &r.chains[r.p.items[r.p.stakes[s]].chain]
+	chain := &r.chains[r.p.items[r.stakes[s].item].chain]
 	r.stakes[s].active, r.active[chain.active.end] = true, s
 	chain.active.end++
 	raise(&chain.stale)
@@ -141,7 +141,7 @@ func (r *Relaxation) move(w *scratch, root *root, m *mix, entered *[]int32) (wor
 		work += (1 + shifts) * (1 + len(t.stakes))
 		for i := 0; shifts > 0 && i < len(t.stakes); i++ {
 			s := root.stakes.first + int32(t.stakes[i])
-			raise(&r.chains[r.p.items[r.p.stakes[s]].chain].stale)
+			raise(&r.chains[r.p.items[r.stakes[s].item].chain].stale)
 			if !r.stakes[s].active {
 				r.setPenalty(s)
 				r.stakes[s].active, *entered = true, append(*entered, s)
@@ -229,7 +229,7 @@ func (r *Relaxation) addFlow(root *root, stakes []term, weight float64) {
 		if k.flow < noFlow {
 			k.flow = 0
 		}
-		r.price[s] = positive(r.share[s] + k.penalty*(k.flow-r.level[r.p.stakes[s]]))
+		r.price[s] = positive(k.share + k.penalty*(k.flow-r.level[k.item]))
 	}
 }
 

@@ -10,7 +10,7 @@ import (
 // numbers in every restriction of it.
 type Item int32
 
-// Problem is the items, and each root's choices. It is not changed once built.
+// Problem is the items, and each root's choices.
 type Problem struct {
 	// bought lists the items that are decided, and paid is what they and the
 	// roots with nothing left to choose cost.
@@ -24,6 +24,7 @@ type Problem struct {
 	// first, or one item of another kind. To buy an item is to buy all below it.
 	chains []span
 
+	size  int
 	roots []root
 	// stakes holds the index of each stake's item.
 	stakes []int32
@@ -88,7 +89,7 @@ func (p *Problem) stakesOf(r *root) []int32 { return p.stakes[r.stakes.first:r.s
 func (p *Problem) budgeted() bool { return !math.IsInf(p.budget, 1) }
 
 // Size counts options and stakes. A pass over the problem takes about that many steps.
-func (p *Problem) Size() int { return len(p.options) + len(p.stakes) }
+func (p *Problem) Size() int { return p.size }
 
 // Items counts the items that are not decided.
 func (p *Problem) Items() int { return len(p.items) }
@@ -112,6 +113,7 @@ func (p *Problem) addItem(it item, onTop bool) int32 {
 
 // index fills in what follows from the stakes and the items.
 func (p *Problem) index() {
+	p.size = len(p.options) + len(p.stakes)
 	for _, chain := range p.chains {
 		cost, held := 0.0, 0.0
 		for i := chain.first; i < chain.end; i++ {

@@ -28,9 +28,9 @@ import (
 type Relaxation struct {
 	p    *Problem
 	pool *workers.Pool
-	// share, price and stakes are by stake.
-	share, price []float64
-	stakes       []stake
+	// price follows stakes. It stands apart, since roots read little else.
+	stakes []stake
+	price  []float64
 	// level is by item.
 	level     []float64
 	bytePrice float64
@@ -48,9 +48,10 @@ type Relaxation struct {
 }
 
 type stake struct {
-	flow, lastFlow, penalty float64
-	root                    int32
-	active                  bool
+	share, flow, penalty float64
+	lastFlow             float32
+	root, item           int32
+	active               bool
 }
 
 // mix is a root's unit of flow, spread over trees.
@@ -95,7 +96,7 @@ func (p *Problem) Relax(ctx context.Context, pool *workers.Pool, bytePrice float
 func newRelaxation(p *Problem, pool *workers.Pool) *Relaxation {
 	n := len(p.stakes)
 	r := &Relaxation{
-		p: p, pool: pool, share: make([]float64, n), price: make([]float64, n), stakes: make([]stake, n),
+		p: p, pool: pool, price: make([]float64, n), stakes: make([]stake, n),
 		level: make([]float64, len(p.items)), mixes: make([]mix, len(p.roots)),
 		chains: make([]chainState, len(p.chains)), active: make([]int32, n),
 	}
@@ -108,7 +109,7 @@ func newRelaxation(p *Problem, pool *workers.Pool) *Relaxation {
 	}
 	for i, root := range p.roots {
 		for s := root.stakes.first; s < root.stakes.end; s++ {
-			r.stakes[s].root = int32(i)
+			r.stakes[s].root, r.stakes[s].item = int32(i), p.stakes[s]
 		}
 	}
 	return r
@@ -152,13 +153,21 @@ const passesPerSpread = 3
 // Bound returns a cost below which there is no solution.
 func (r *Relaxation) Bound() float64 { return r.boundFrom(r.payments()) }
 
+// setShares gives a walker a root's shares as its prices.
+func (r *Relaxation) setShares(w *walker, root *root) {
+	price := w.prices(root)
+	for t := range price {
+		price[t] = r.stakes[int(root.stakes.first)+t].share
+	}
+}
+
 // payments returns what each root pays at the shares.
 func (r *Relaxation) payments() []float64 {
 	pays := make([]float64, len(r.p.roots))
 	r.inBlocks(len(pays), func(w *scratch, first, end int) {
 		for i := first; i < end; i++ {
 			root := &r.p.roots[i]
-			w.setPrices(root, r.share)
+			r.setShares(&w.walker, root)
 			pays[i] = w.pays(r.p, root, r.mixes[i].leastPrice(w.value))
 		}
 	})
@@ -201,7 +210,7 @@ func (r *Relaxation) uses() []float64 {
 	use := make([]float64, len(r.p.items))
 	for c, chain := range r.p.chains {
 		for _, s := range r.activeOf(c) {
-			if i, flow := r.p.stakes[s], r.stakes[s].flow; flow > use[i] {
+			if i, flow := r.stakes[s].item, r.stakes[s].flow; flow > use[i] {
 				use[i] = min(flow, 1)
 			}
 		}

@@ -27,7 +27,9 @@ func (r *Relaxation) Restrict(f *Fixing, rulings []Ruling) *Relaxation {
 		return nil
 	}
 	x.mapItems()
-	x.reserve(r.p, f.Left())
+	if f != nil {
+		x.reserve(r.p, float64(f.left)/float64(len(f.usable)+1))
+	}
 	x.stakeFrom = make([]int32, 0, cap(x.p.stakes))
 	if !x.writeRoots() {
 		return nil
@@ -327,7 +329,7 @@ func (r *Relaxation) inherit(parent *Relaxation, x *restriction) {
 		r.bytePrice = parent.bytePrice
 	}
 	for s, from := range x.stakeFrom {
-		r.share[s], r.stakes[s].penalty = parent.share[from], parent.stakes[from].penalty
+		r.stakes[s].share, r.stakes[s].penalty = parent.stakes[from].share, parent.stakes[from].penalty
 	}
 	var moved, stakes []term
 	var trees []weightedTree

@@ -31,7 +31,7 @@ func (r *Relaxation) splitCosts(ctx context.Context, bytePrice float64) {
 
 // splitSlackEqually gives each item's slack to the stakes at or above it.
 func (r *Relaxation) splitSlackEqually() {
-	p, each := r.p, r.slacks(r.share)
+	p, each := r.p, r.slacks(func(s int) float64 { return r.stakes[s].share })
 	for _, chain := range p.chains {
 		holders, sum := 0.0, 0.0
 		for _, it := range p.items[chain.first:chain.end] {
@@ -44,7 +44,7 @@ func (r *Relaxation) splitSlackEqually() {
 		}
 	}
 	for s, i := range p.stakes {
-		if r.share[s] += each[i]; !r.stakes[s].active {
+		if r.stakes[s].share += each[i]; !r.stakes[s].active {
 			r.activate(int32(s))
 		}
 	}
@@ -59,7 +59,7 @@ func (r *Relaxation) guessBytePrice() float64 {
 	var w walker
 	for i := range p.roots {
 		root := &p.roots[i]
-		w.setPrices(root, r.share)
+		r.setShares(&w, root)
 		saving -= w.measure(p, root)
 		for t, it := range p.stakesOf(root) {
 			if p.items[it].heldUpTo > 0 {
@@ -105,7 +105,7 @@ func (r *Relaxation) spread() {
 // no tree through them is cheaper than its mix. It lists those that become active.
 func (r *Relaxation) askForNeeds(w *scratch, index int, entered []int32) []int32 {
 	p, root, m := r.p, &r.p.roots[index], &r.mixes[index]
-	w.setPrices(root, r.share)
+	r.setShares(&w.walker, root)
 	target := 0.0
 	for _, t := range m.trees {
 		target += t.weight * priceOf(t.cost, t.stakes, w.value)
@@ -123,9 +123,9 @@ func (r *Relaxation) askForNeeds(w *scratch, index int, entered []int32) []int32
 		switch k := &r.stakes[s]; {
 		case k.flow > 0:
 		case through >= target:
-			r.share[s] *= needed(target, through, p.floors[s])
+			r.stakes[s].share *= needed(target, through, p.floors[s])
 		case root.limit == infinity: // or else the cheaper tree may be too slow
-			r.share[s] += target - through
+			r.stakes[s].share += target - through
 			if !k.active {
 				r.setPenalty(s)
 				k.active, entered = true, append(entered, s)
@@ -160,7 +160,7 @@ func (r *Relaxation) scaleShares(w *scratch, c int) {
 	totals, factors := w.totals, w.factors
 	clear(totals)
 	for _, s := range r.activeOf(c) {
-		totals[p.stakes[s]-chain.first] += r.share[s]
+		totals[r.stakes[s].item-chain.first] += r.stakes[s].share
 	}
 	// Going up, a level takes what it asks for, as far as there is any.
 	available := 0.0
@@ -187,7 +187,7 @@ func (r *Relaxation) scaleShares(w *scratch, c int) {
 		factors[i] *= growth
 	}
 	for _, s := range r.activeOf(c) {
-		r.setShare(s, r.share[s]*factors[p.stakes[s]-chain.first])
+		r.setShare(s, r.stakes[s].share*factors[r.stakes[s].item-chain.first])
 	}
 	r.dropInactive(c)
 	raise(&r.chains[c].stale)
@@ -195,10 +195,10 @@ func (r *Relaxation) scaleShares(w *scratch, c int) {
 
 // slacks returns the part of each item's price that no share accounts for. In a
 // chain it is the part that neither the item's shares nor those above need.
-func (r *Relaxation) slacks(share []float64) []float64 {
+func (r *Relaxation) slacks(shareOf func(stake int) float64) []float64 {
 	slack := make([]float64, len(r.p.items))
 	for s, i := range r.p.stakes {
-		slack[i] += share[s]
+		slack[i] += shareOf(s)
 	}
 	for _, chain := range r.p.chains {
 		drawn := 0.0

@@ -3,7 +3,6 @@ package costshare
 import (
 	"context"
 	"errors"
-	"slices"
 
 	"github.com/planselect/planselect/internal/solve/rungraph"
 )
@@ -39,7 +38,7 @@ func Unfold(ctx context.Context, g *rungraph.Graph) (*Unfolding, error) {
 		u.heights, u.ofBranch = g.ForkHeights(), make([]expression, len(g.Slots))
 	}
 	u.ofNodeCopy, u.stakeIn = make([]expression, len(g.Nodes)), make([]stampedStake, len(p.items))
-	u.timed = slices.ContainsFunc(g.Roots, func(r rungraph.Root) bool { return r.MaxLatency > 0 })
+	u.timed = g.HasLatencyBounds()
 	for i := range g.Roots {
 		if err := ctx.Err(); err != nil {
 			return nil, err

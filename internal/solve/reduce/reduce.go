@@ -32,8 +32,12 @@ var passes = []pass{
 	{"unprofitable", dropUnprofitable},
 }
 
-// Graph applies the passes until a round removes under a tenth of the
-// edges, or ctx ends. It returns nil if they show that there is no plan.
+// From largeGraph edges on, time spent on the last few reductions is noticed, and
+// the search drops those edges by their reduced costs for less.
+const largeGraph = 20_000
+
+// Graph applies the passes until a round removes too few edges for another
+// to pay, or ctx ends. It returns nil if they show that there is no plan.
 func Graph(ctx context.Context, g *rungraph.Graph, off Off, log *slog.Logger) *rungraph.Graph {
 	for {
 		before := len(g.Edges)
@@ -54,7 +58,8 @@ func Graph(ctx context.Context, g *rungraph.Graph, off Off, log *slog.Logger) *r
 			}
 			g = rest
 		}
-		if before-len(g.Edges) <= before/10 {
+		removed := before - len(g.Edges)
+		if removed <= before/10 || len(g.Edges) > largeGraph && removed <= 2*before/3 {
 			return g
 		}
 	}
@@ -62,14 +67,14 @@ func Graph(ctx context.Context, g *rungraph.Graph, off Off, log *slog.Logger) *r
 
 // withoutIfWorthIt is without, except that it does not copy a large graph for the sake of a few edges.
 func withoutIfWorthIt(g *rungraph.Graph, dropped []bool) *rungraph.Graph {
-	const large, few = 20_000, 50
+	const few = 50
 	count := 0
 	for _, is := range dropped {
 		if is {
 			count++
 		}
 	}
-	if len(dropped) > large && count < len(dropped)/few {
+	if len(dropped) > largeGraph && count < len(dropped)/few {
 		return g
 	}
 	return without(g, dropped)

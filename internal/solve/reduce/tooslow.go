@@ -1,6 +1,7 @@
 package reduce
 
 import (
+	"cmp"
 	"math"
 	"slices"
 	"time"
@@ -11,7 +12,7 @@ import (
 // dropTooSlow drops an edge if the fastest path through it is over the latency
 // bound of every query that reaches it.
 func dropTooSlow(g *rungraph.Graph) *rungraph.Graph {
-	if !slices.ContainsFunc(g.Roots, func(r rungraph.Root) bool { return r.MaxLatency > 0 }) {
+	if !g.HasLatencyBounds() {
 		return g
 	}
 	const forever = time.Duration(math.MaxInt64)
@@ -34,9 +35,7 @@ func dropTooSlow(g *rungraph.Graph) *rungraph.Graph {
 
 	left := slices.Repeat([]time.Duration{-1}, len(g.Nodes))
 	for _, r := range g.Roots {
-		if left[r.Node] = r.MaxLatency; r.MaxLatency == 0 {
-			left[r.Node] = forever
-		}
+		left[r.Node] = cmp.Or(r.MaxLatency, forever)
 	}
 	dropped := make([]bool, len(g.Edges))
 	g.TopDown(all, func(v rungraph.NodeID) (changed bool) {
@@ -46,7 +45,8 @@ func dropTooSlow(g *rungraph.Graph) *rungraph.Graph {
 				if left[v] != forever {
 					after = left[v] - g.Nodes[v].Latency
 				}
-				if dropped[e] = through(edge) > after; dropped[e] {
+				dropped[e] = through(edge) > after
+				if dropped[e] {
 					continue
 				}
 				if after != forever {

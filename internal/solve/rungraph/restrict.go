@@ -70,43 +70,77 @@ func (g *Graph) order(dropped []bool) ordering {
 	return o
 }
 
+// EdgesLeft counts the edges that [Graph.Without] would keep. It reports false if
+// that would return nil.
+func (g *Graph) EdgesLeft(dropped []bool) (int, bool) {
+	r := g.remainder(dropped, g.reorder(dropped))
+	return r.edges, r.stuck == None
+}
+
+// remainder is what dropping some edges leaves of a graph.
+type remainder struct {
+	// stuck is the index of a root that has no plan, or None.
+	stuck int
+	// reached is by node, and usable by edge.
+	reached, usable []bool
+	edges           int
+}
+
+func (g *Graph) remainder(dropped []bool, o ordering) remainder {
+	computable := g.computable(dropped, o)
+	r := remainder{stuck: slices.IndexFunc(g.Roots, func(r Root) bool { return !computable[r.Node] })}
+	if r.stuck != None {
+		return r
+	}
+	r.reached, r.usable = make([]bool, len(g.Nodes)), make([]bool, len(g.Edges))
+	for _, root := range g.Roots {
+		r.reached[root.Node] = true
+	}
+	// Readers come first, so only an edge within a cycle can call for another sweep.
+	swept := make([]bool, len(g.Nodes))
+	var late []NodeID
+	sweep := func(v NodeID) {
+		for e, end := g.edgeRange(v); e < end; e++ {
+			to := g.Edges[e].To
+			if dropped != nil && dropped[e] || !computable[to] {
+				continue
+			}
+			if swept[to] && !r.reached[to] {
+				late = append(late, to)
+			}
+			r.usable[e], r.reached[to] = true, true
+			r.edges++
+		}
+	}
+	for _, v := range o.nodes {
+		if swept[v] = true; r.reached[v] {
+			sweep(v)
+		}
+		for len(late) > 0 {
+			next := late[len(late)-1]
+			late = late[:len(late)-1]
+			sweep(next)
+		}
+	}
+	return r
+}
+
 // restrict copies what is left of g in the given order. If a root has no plan,
 // it returns nil and the index of that root.
 func (g *Graph) restrict(dropped, settled []bool, o ordering) (*Graph, int) {
-	computable := g.computable(dropped, o)
-	roots := slices.Clone(g.Roots)
-	if stuck := slices.IndexFunc(roots, func(r Root) bool { return !computable[r.Node] }); stuck >= 0 {
-		return nil, stuck
+	r := g.remainder(dropped, o)
+	if r.stuck != None {
+		return nil, r.stuck
 	}
+	roots := slices.Clone(g.Roots)
 	for v, ok := range settled {
 		if ok {
 			roots = append(roots, Root{Node: NodeID(v), Query: None})
 		}
 	}
-	usable := func(e EdgeID) bool { return (dropped == nil || !dropped[e]) && computable[g.Edges[e].To] }
-
-	reached := make([]bool, len(g.Nodes))
-	stack := make([]NodeID, 0, len(roots))
-	for _, r := range roots {
-		reached[r.Node], stack = true, append(stack, r.Node)
-	}
-	edges := 0
-	for len(stack) > 0 {
-		first, end := g.edgeRange(stack[len(stack)-1])
-		stack = stack[:len(stack)-1]
-		for e := first; e < end; e++ {
-			if !usable(e) {
-				continue
-			}
-			edges++
-			if to := g.Edges[e].To; !reached[to] {
-				reached[to], stack = true, append(stack, to)
-			}
-		}
-	}
-	nodes := slices.DeleteFunc(o.nodes, func(v NodeID) bool { return !reached[v] || g.Nodes[v].Kind == Settled })
-	c := copier{g: g, usable: usable, settled: settled, renumbered: make([]NodeID, len(g.Nodes))}
-	rest := c.copy(nodes, roots, edges)
+	nodes := slices.DeleteFunc(o.nodes, func(v NodeID) bool { return !r.reached[v] || g.Nodes[v].Kind == Settled })
+	c := copier{g: g, usable: r.usable, settled: settled, renumbered: make([]NodeID, len(g.Nodes))}
+	rest := c.copy(nodes, roots, r.edges)
 	rest.Cyclic = false
 	for i, v := range nodes {
 		rest.Nodes[i].Cycle = 0
@@ -141,8 +175,9 @@ func (g *Graph) computable(dropped []bool, o ordering) []bool {
 
 // copier copies sets of nodes of one graph into graphs of their own.
 type copier struct {
-	g          *Graph
-	usable     func(EdgeID) bool
+	g *Graph
+	// usable is by edge, and nil if all are.
+	usable     []bool
 	settled    []bool
 	renumbered []NodeID
 }
@@ -154,10 +189,8 @@ func (c copier) copy(nodes []NodeID, roots []Root, edges int) *Graph {
 		c.renumbered[v] = NodeID(i)
 		slots += len(g.SlotsOf(v))
 	}
-	out := &Graph{
-		Memo: g.Memo, Contexts: g.Contexts, Roots: roots, MaxHeld: g.MaxHeld,
-		Nodes: make([]Node, 0, len(nodes)+1), Slots: make([]Slot, 0, slots), Edges: make([]Edge, 0, edges),
-	}
+	out := &Graph{Memo: g.Memo, Contexts: g.Contexts, Roots: roots, MaxHeld: g.MaxHeld}
+	out.Nodes, out.Slots, out.Edges = make([]Node, 0, len(nodes)+1), make([]Slot, 0, slots), make([]Edge, 0, edges)
 	leaf, needsLeaf := NodeID(len(nodes)), false
 	for _, v := range nodes {
 		n := g.Nodes[v]
@@ -165,7 +198,7 @@ func (c copier) copy(nodes []NodeID, roots []Root, edges int) *Graph {
 		for _, s := range g.SlotsOf(v) {
 			first := EdgeID(len(out.Edges))
 			for e := s.First; e < s.End; e++ {
-				if !c.usable(e) {
+				if c.usable != nil && !c.usable[e] {
 					continue
 				}
 				edge := g.Edges[e]

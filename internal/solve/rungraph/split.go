@@ -64,7 +64,7 @@ func (g *Graph) Split() []*Graph {
 	}
 	slices.SortStableFunc(parts, func(a, b *part) int { return cmp.Compare(b.edges, a.edges) })
 
-	c := copier{g: g, usable: func(EdgeID) bool { return true }, renumbered: make([]NodeID, len(g.Nodes))}
+	c := copier{g: g, renumbered: make([]NodeID, len(g.Nodes))}
 	graphs := make([]*Graph, len(parts))
 	for i, p := range parts {
 		graphs[i] = c.copy(p.nodes, p.roots, p.edges)

@@ -22,46 +22,66 @@ const (
 // whatever is chosen under it.
 func (g *Graph) Traits() []Trait {
 	traits, all := make([]Trait, len(g.Nodes)), g.AllNodes()
+	var present Trait
+	for v := range g.Nodes {
+		if g.Nodes[v].Approximate {
+			traits[v] |= Inexact
+		}
+		if g.Nodes[v].Guarded {
+			traits[v] |= Guarded
+		}
+		present |= traits[v]
+	}
+	bounded := g.underLatencyBounds(all)
+	if present == 0 && bounded == nil {
+		return traits
+	}
 	g.BottomUp(all, func(v NodeID) bool {
-		n, t := &g.Nodes[v], traits[v]
-		if n.Kind == Pin {
+		if g.Nodes[v].Kind == Pin {
 			return false
 		}
-		if n.Approximate {
-			t |= Inexact
+		t, slow := traits[v], g.Nodes[v].Latency > 0
+		for _, e := range g.EdgesOf(v) {
+			t |= traits[e.To]
+			slow = slow || e.Latency > 0
 		}
-		if n.Guarded {
-			t |= Guarded
-		}
-		if n.Latency > 0 {
+		if slow {
 			t |= Timed
 		}
-		for _, e := range g.EdgesOf(v) {
-			if t |= traits[e.To]; e.Latency > 0 {
-				t |= Timed
-			}
+		if bounded == nil || !bounded[v] {
+			t &^= Timed
 		}
-		t, traits[v] = traits[v], t
-		return t != traits[v]
+		changed := t != traits[v]
+		traits[v] = t
+		return changed
 	})
+	return traits
+}
+
+// underLatencyBounds marks the nodes that a root with a latency bound reaches.
+// It returns nil if there is no such root.
+func (g *Graph) underLatencyBounds(all []NodeID) []bool {
+	if !g.HasLatencyBounds() {
+		return nil
+	}
 	bounded := make([]bool, len(g.Nodes))
 	for _, r := range g.Roots {
 		bounded[r.Node] = r.MaxLatency > 0
 	}
 	g.TopDown(all, func(v NodeID) (changed bool) {
-		if bounded[v] {
-			for _, e := range g.EdgesOf(v) {
-				changed, bounded[e.To] = changed || !bounded[e.To], true
+		for _, e := range g.EdgesOf(v) {
+			if bounded[v] && !bounded[e.To] {
+				bounded[e.To], changed = true, true
 			}
 		}
 		return changed
 	})
-	for v, ok := range bounded {
-		if !ok {
-			traits[v] &^= Timed
-		}
-	}
-	return traits
+	return bounded
+}
+
+// HasLatencyBounds reports whether some root has one.
+func (g *Graph) HasLatencyBounds() bool {
+	return slices.ContainsFunc(g.Roots, func(r Root) bool { return r.MaxLatency > 0 })
 }
 
 // TooMany is a count of approximate runs that no target allows.

@@ -66,7 +66,7 @@ func newEGraph(g *rungraph.Graph) *eGraph {
 // extract hands the part to the solver for e-graphs.
 func (p *part) extract(ctx context.Context) error {
 	eg := newEGraph(p.g)
-	o := extract.Options{HiGHS: p.HiGHS, Workers: p.Workers, Gap: p.Gap, Logger: p.log, Progress: p.post}
+	o := extract.Options{Pool: p.pool, Workers: 1, Gap: p.Gap, Logger: p.log, Progress: p.post}
 	taken := make([]bool, len(p.g.Edges))
 	if p.plan != nil {
 		for _, e := range p.g.EdgesTaken(p.plan) {

@@ -5,13 +5,14 @@ import (
 	"log/slog"
 
 	"github.com/planselect/planselect/internal/solve/branch"
+	"github.com/planselect/planselect/internal/solve/costshare"
 	"github.com/planselect/planselect/internal/solve/reduce"
 )
 
 // improve runs one round of the plan search, and reports whether it found a better solution.
-func (r *relaxed) improve(ctx context.Context) bool {
+func (r *relaxed) improve(ctx context.Context, within *costshare.Relaxation) bool {
 	before := r.solution.Cost
-	r.take(ctx, r.plans.Round(ctx, r.current, r.solution, r.goal()))
+	r.take(ctx, r.plans.Round(ctx, within, r.solution, r.goal()))
 	if r.solution.Cost == before {
 		r.misses++
 		return false
@@ -25,17 +26,22 @@ func (r *relaxed) improve(ctx context.Context) bool {
 // sooner than the plan search would.
 const fewItems = 24
 
-func (r *relaxed) searchesPlans() bool {
-	return r.Off.Runs(reduce.PlanSearch) && r.current.Problem().Items() > fewItems
+func (r *relaxed) searchesPlans(within *costshare.Relaxation) bool {
+	return r.Off.Runs(reduce.PlanSearch) && within.Problem().Items() > fewItems
 }
 
 // branchOnItems solves the problem by branch and bound. The plan search takes
 // turns with it, and so does HiGHS if it goes on for long.
 func (r *relaxed) branchOnItems(ctx context.Context) error {
-	if !r.Off.Runs(reduce.Branching) || !r.restrict(littleLess) {
+	if !r.Off.Runs(reduce.Branching) {
 		return nil
 	}
-	t := &treeSearch{relaxed: r, Tree: branch.New(r.current, r.best.Bound, r.goal(), r.pool)}
+	root := r.relaxation.Restrict(r.relaxation.FixByReducedCost(r.goal().Most()), nil)
+	if root == nil {
+		r.raiseTo(infinity)
+		return nil
+	}
+	t := &treeSearch{relaxed: r, root: root, Tree: branch.New(root, r.best.Bound, r.goal(), r.pool)}
 	for work := firstTurn; ; work *= 2 {
 		var err error
 		if r.wantsHiGHS(t.Work) {
@@ -55,6 +61,7 @@ const firstTurn = 100_000_000
 type treeSearch struct {
 	*relaxed
 	*branch.Tree
+	root *costshare.Relaxation
 	// credit is the work that the plan search may do before the tree goes on.
 	credit float64
 	// traced is the number of nodes at the last trace.
@@ -71,9 +78,9 @@ const (
 // growTo searches until the tree has done some work in all, or there is no more to do.
 func (t *treeSearch) growTo(ctx context.Context, work int) {
 	for t.Beat(min(t.solution.Cost, t.toBeat())); t.Work < work && !t.Done() && !t.done(ctx); {
-		if t.credit > 0 && t.searchesPlans() {
+		if t.credit > 0 && t.searchesPlans(t.root) {
 			before := t.plans.Work
-			t.improve(ctx)
+			t.improve(ctx, t.root)
 			t.credit -= float64(t.plans.Work - before)
 			t.Beat(t.solution.Cost)
 			continue

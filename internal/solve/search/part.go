@@ -96,7 +96,7 @@ func (p *part) shareCosts(ctx context.Context) error {
 	}
 
 	// What is left of the gap comes from what the shares leave out.
-	if rest := r.shrunk(littleLess); rest != nil {
+	if rest := r.shrunk(ctx, littleLess); rest != nil {
 		return p.searchWithin(ctx, rest)
 	}
 	return p.finish(ctx, u.Draft(r.solution))

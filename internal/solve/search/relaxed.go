@@ -15,10 +15,8 @@ import (
 // solutions become plans after a check and perhaps a repair.
 type relaxed struct {
 	*part
-	unfolding *costshare.Unfolding
-	// whole relaxes the unfolding itself. current is the same, or what reduced
-	// costs have left of it, or nil if that is nothing.
-	whole, current *costshare.Relaxation
+	unfolding  *costshare.Unfolding
+	relaxation *costshare.Relaxation
 	// solution is the problem's best so far.
 	solution costshare.Solution
 	plans    *improve.Search
@@ -28,23 +26,21 @@ type relaxed struct {
 }
 
 func newRelaxed(ctx context.Context, p *part, u *costshare.Unfolding) *relaxed {
-	r := &relaxed{part: p, unfolding: u, whole: u.Relax(ctx, p.pool, p.bytePrice), solution: costshare.NoSolution()}
-	r.current, r.plans = r.whole, improve.New(u.Problem, p.pool)
+	r := &relaxed{part: p, unfolding: u, relaxation: u.Relax(ctx, p.pool, p.bytePrice), solution: costshare.NoSolution()}
+	r.plans = improve.New(u.Problem, p.pool)
 	if p.plan != nil {
 		r.solution = u.SolutionOf(p.plan)
 	}
-	r.raiseTo(r.whole.Bound())
+	r.raiseTo(r.relaxation.Bound())
 	r.trace("first shares", slog.Int("items", u.Items()), slog.Int("size", u.Size()))
 	return r
 }
 
-// What reduced costs leave is worth a copy if it is at most such a fraction. While
-// the bound is still rising, it must be much less for a fresh start, and somewhat
-// less for a restriction. After that a little less will do.
+// What is left of a graph is searched afresh if it is at most this fraction of
+// it: much less while the bound is still rising, a little less once it is not.
 const (
-	muchLess     = 0.5
-	somewhatLess = 0.7
-	littleLess   = 0.9
+	muchLess   = 0.6
+	littleLess = 0.9
 )
 
 func (r *relaxed) raiseTo(bound float64) { r.raise(r.goal().Bound(bound)) }
@@ -57,47 +53,42 @@ func (r *relaxed) take(ctx context.Context, s costshare.Solution) {
 	}
 }
 
-// restrict drops from the current relaxation what reduced costs rule out, if
-// that leaves at most a given fraction of it. It reports whether anything is left.
-func (r *relaxed) restrict(fraction float64) bool {
-	if r.current != nil && r.Off.Runs(reduce.ReducedCost) {
-		if fixing := r.current.FixByReducedCost(r.goal().Most()); fixing.Left() <= fraction {
-			r.current = r.current.Restrict(fixing, nil)
-		}
+// prune drops from the problem what reduced costs rule out.
+func (r *relaxed) prune() {
+	if r.Off.Runs(reduce.ReducedCost) {
+		r.unfolding.Prune(r.relaxation.FixByReducedCost(r.goal().Most()))
 	}
-	if r.current == nil {
-		r.raiseTo(infinity)
-	}
-	return r.current != nil
 }
 
-// shrunk returns the graph less the edges that reduced costs rule out, if that
-// leaves at most a given fraction of them.
-func (r *relaxed) shrunk(fraction float64) *rungraph.Graph {
-	if !r.Off.Runs(reduce.ReducedCost) {
+// shrunk prunes, and returns what is left of the graph, if that is at most a
+// given fraction of it.
+func (r *relaxed) shrunk(ctx context.Context, fraction float64) *rungraph.Graph {
+	if r.done(ctx) || !r.Off.Runs(reduce.ReducedCost) {
 		return nil
 	}
-	rest := r.upTo(r.goal().Most())
-	if rest == nil {
+	r.prune()
+	dropped := r.ruledOut(nil)
+	left, possible := r.g.EdgesLeft(dropped)
+	if !possible {
 		r.raiseTo(infinity)
+	}
+	if !possible || float64(left) > fraction*float64(len(r.g.Edges)) {
 		return nil
 	}
-	if float64(len(rest.Edges)) > fraction*float64(len(r.g.Edges)) {
-		return nil
-	}
-	r.trace("reduced costs", slog.Int("left", len(rest.Edges)))
-	return rest
+	r.trace("reduced costs", slog.Int("left", left))
+	return r.g.Without(dropped)
 }
 
-// upTo returns a subgraph with the best plan and every plan of at most a cost, or nil if there are none.
-func (r *relaxed) upTo(most float64) *rungraph.Graph {
-	dropped := r.unfolding.RuledOut(r.whole.FixByReducedCost(most))
+// ruledOut marks the edges that pruning and a fixing, which may be nil, rule
+// out. It spares those of the best plan, so that a fresh start has that plan.
+func (r *relaxed) ruledOut(f *costshare.Fixing) []bool {
+	dropped := r.unfolding.RuledOut(f)
 	if r.plan != nil {
 		for _, e := range r.g.EdgesTaken(r.plan) {
 			dropped[e] = false
 		}
 	}
-	return r.g.Without(dropped)
+	return dropped
 }
 
 // inParts returns what reduced costs leave of the graph, if the reductions split
@@ -105,10 +96,10 @@ func (r *relaxed) upTo(most float64) *rungraph.Graph {
 // multiply their branches.
 func (r *relaxed) inParts(ctx context.Context) *rungraph.Graph {
 	const mostOfIt = 0.8
-	if r.g.Budgeted() || r.current.Problem().Items() <= fewItems {
+	if r.g.Budgeted() || r.unfolding.Items() <= fewItems {
 		return nil
 	}
-	rest := r.shrunk(littleLess)
+	rest := r.shrunk(ctx, littleLess)
 	if rest == nil {
 		return nil
 	}

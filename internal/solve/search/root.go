@@ -27,19 +27,25 @@ const (
 // returns the rest, which often falls into parts. It also stops, once, if the
 // budget seems not to bind.
 func (r *relaxed) boundAndShrink(ctx context.Context) *rungraph.Graph {
-	for passes, bound := 0, r.current.Bound(); !r.done(ctx); {
+	bound, lastRise := r.relaxation.Bound(), 0.0
+	for passes := 0; !r.done(ctx); {
 		length := max(passes/2, firstPasses)
 		passes += length
 		s := r.runStage(ctx, length)
 		rise := min(math.Abs(s.bound-bound)+s.drift, s.room)
-		bound = s.bound
-		r.trace("cost shares", slog.Int("passes", passes), slog.Int("size", r.current.Problem().Size()))
+		// Rises shrink about geometrically.
+		nextRise := rise
+		if rise < lastRise {
+			nextRise *= rise / lastRise
+		}
+		bound, lastRise = s.bound, rise
+		r.trace("cost shares", slog.Int("passes", passes), slog.Int("size", r.unfolding.Size()))
 		if !r.triedWithoutBudget && r.budgetLooksSlack() {
 			return nil
 		}
 		rest := r.shrink(ctx)
-		planLags := rise < slowRise*r.gapAbove(bound) && r.misses == 0
-		if rest == nil && planLags && !r.done(ctx) && r.searchesPlans() && r.improve(ctx) {
+		planLags := nextRise < slowRise*r.gapAbove(bound) && r.misses == 0
+		if rest == nil && planLags && !r.done(ctx) && r.searchesPlans(r.relaxation) && r.improve(ctx, r.relaxation) {
 			rest = r.shrink(ctx)
 		}
 		// A poor plan makes any rise look small, so only so much of the gap counts.
@@ -63,22 +69,22 @@ type stage struct {
 
 // runStage refines the shares, and rounds them to plans.
 func (r *relaxed) runStage(ctx context.Context, passes int) stage {
-	moving := r.current.Refine(ctx, passes-1)
-	lastPrice := r.current.BytePrice()
-	moving = moving && r.current.Refine(ctx, 1)
-	s := stage{bound: r.current.Bound()}
-	r.bytePrice = r.current.BytePrice()
+	moving := r.relaxation.Refine(ctx, passes-1)
+	lastPrice := r.relaxation.BytePrice()
+	moving = moving && r.relaxation.Refine(ctx, 1)
+	s := stage{bound: r.relaxation.Bound()}
+	r.bytePrice = r.relaxation.BytePrice()
 	if r.g.Budgeted() {
 		s.drift = math.Abs(r.bytePrice-lastPrice) * r.g.MaxHeld
 	}
 	if moving {
-		s.room = math.Abs(r.current.Estimate()-s.bound) + s.drift
+		s.room = math.Abs(r.relaxation.Estimate()-s.bound) + s.drift
 	}
 	if r.raiseTo(s.bound); !r.done(ctx) {
-		r.take(ctx, r.current.RoundTrees(r.toBeat()))
+		r.take(ctx, r.relaxation.RoundTrees(r.toBeat()))
 	}
 	if !r.done(ctx) {
-		r.take(ctx, r.current.RoundGreedily())
+		r.take(ctx, r.relaxation.RoundGreedily())
 	}
 	return s
 }
@@ -86,12 +92,8 @@ func (r *relaxed) runStage(ctx context.Context, passes int) stage {
 // shrink drops what reduced costs rule out. It returns the rest of the graph if
 // that is worth a fresh start, which it is not while a budget keeps it in one piece.
 func (r *relaxed) shrink(ctx context.Context) *rungraph.Graph {
-	if r.done(ctx) {
-		return nil
-	}
 	if r.g.Budgeted() {
-		r.restrict(somewhatLess)
-		return nil
+		return r.shrunk(ctx, 0)
 	}
-	return r.shrunk(muchLess)
+	return r.shrunk(ctx, muchLess)
 }

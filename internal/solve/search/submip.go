@@ -63,14 +63,12 @@ func (r *relaxed) core(work int) (core *rungraph.Graph, most float64) {
 	if !gap.Closed(r.best.Cost, r.solution.Cost) {
 		edges = work / workPerEdgeIfInexact
 	}
-	bound := r.whole.Bound()
-	if core = r.upTo(r.goal().Most()); core != nil && len(core.Edges) <= edges {
-		return core, infinity
-	}
-	for _, part := range []float64{1.0 / 4, 1.0 / 16} {
-		most = bound + part*(r.best.Cost-bound)
-		if core = r.upTo(most); core != nil && len(core.Edges) <= edges {
-			return core, most
+	bound := r.relaxation.Bound()
+	for _, part := range []float64{1, 1.0 / 4, 1.0 / 16} {
+		most = bound + part*(r.toBeat()-bound)
+		dropped := r.ruledOut(r.relaxation.FixByReducedCost(most))
+		if left, _ := r.g.EdgesLeft(dropped); left <= edges {
+			return r.g.Without(dropped), most
 		}
 	}
 	return nil, 0
