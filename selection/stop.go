@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"github.com/planselect/planselect/internal/solve/gap"
+	"github.com/planselect/planselect/internal/solve/highs"
 )
 
 // StopReason says why a search ended. It is 0 if the search failed.
@@ -60,7 +61,9 @@ func (j *job) explainStop(ctx context.Context, r *Result) {
 		r.Stopped, note = Tolerances, "HiGHS could not close the gap within its tolerances"
 	}
 	r.Notes = []string{note}
-	if j.missing != nil && r.Stopped == TimeLimit {
-		r.Notes = append(r.Notes, j.missing.Error())
+	if j.Solver == Auto && r.Stopped == TimeLimit {
+		if _, missing := highs.Load(); missing != nil {
+			r.Notes = append(r.Notes, missing.Error())
+		}
 	}
 }

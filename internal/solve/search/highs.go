@@ -16,6 +16,15 @@ import (
 // the solver's fault.
 const solverSlack = 1e-7
 
+// library returns HiGHS, or nil if it is not wanted or not installed.
+func (s *solver) library() *highs.Library {
+	if !s.UseHiGHS {
+		return nil
+	}
+	library, _ := highs.Load()
+	return library
+}
+
 // solvePlain gives HiGHS the plain model and no start, as a baseline.
 func (p *part) solvePlain(ctx context.Context) error {
 	if p.Effort == AnyPlan && p.best.Found() {
@@ -99,7 +108,7 @@ func (p *part) callHiGHS(ctx context.Context, m *model.Model, o mipOptions, pres
 	if o.warm && p.plan != nil {
 		call.Start = m.Encode(p.plan)
 	}
-	solution, err := p.HiGHS.Solve(ctx, problem, call)
+	solution, err := p.library().Solve(ctx, problem, call)
 	if err != nil {
 		return final, err
 	}

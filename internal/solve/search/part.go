@@ -46,7 +46,7 @@ func (p *part) search(ctx context.Context) error {
 	switch {
 	case p.Effort == Greedy:
 		return nil
-	case p.Plain && p.HiGHS != nil:
+	case p.Plain && p.library() != nil:
 		return p.solvePlain(ctx)
 	case p.done(ctx):
 		return nil
@@ -105,7 +105,7 @@ func (p *part) shareCosts(ctx context.Context) error {
 // finish solves the part as it is, with every requirement. The draft is
 // where the bounds would have a plan go.
 func (p *part) finish(ctx context.Context, draft costshare.Draft) error {
-	if p.HiGHS != nil {
+	if p.library() != nil {
 		if err := p.solveTuned(ctx); err != nil || p.done(ctx) {
 			return err
 		}

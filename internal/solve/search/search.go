@@ -37,8 +37,11 @@ const (
 
 // Options tunes [Solve].
 type Options struct {
-	// HiGHS may be nil. The search is complete without it.
+	// HiGHS, if set, is the same as UseHiGHS.
 	HiGHS *highs.Library
+	// UseHiGHS loads HiGHS, if it is installed, once it is needed. The search is
+	// complete without it.
+	UseHiGHS bool
 	// Plain hands each part to HiGHS as the plain model, with no other help.
 	Plain  bool
 	Effort Effort
@@ -91,6 +94,7 @@ const fewEdges = 500
 
 // Solve searches g. When ctx ends it returns the best so far.
 func Solve(ctx context.Context, g *rungraph.Graph, o Options) (Outcome, error) {
+	o.UseHiGHS = o.UseHiGHS || o.HiGHS != nil
 	if o.Logger == nil {
 		o.Logger = slog.New(slog.DiscardHandler)
 	}

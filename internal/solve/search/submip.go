@@ -19,7 +19,7 @@ const (
 	workPerNode = 500_000
 )
 
-func (r *relaxed) wantsHiGHS(work int) bool { return r.HiGHS != nil && work > 0 && r.plan != nil }
+func (r *relaxed) wantsHiGHS(work int) bool { return work > 0 && r.plan != nil && r.library() != nil }
 
 // besideHiGHS runs the built-in search for a turn, and a sub-MIP at the same
 // time. Neither sees what the other finds until both have ended, and HiGHS is
