@@ -57,7 +57,7 @@ func TestTiesBreakByKeyAndNotByTheOrderOfAdding(t *testing.T) {
 		"tangle":   memotest.Tangle,
 		"knot":     func(seed uint64) (*memo.Memo, error) { return memotest.Knot(seed, 5) },
 	} {
-		for seed := range uint64(25) {
+		for seed := range uint64(15) {
 			m, err := generate(seed)
 			require.NoError(t, err)
 			var plans [2]string

@@ -3,7 +3,7 @@ package memofile
 import "github.com/planselect/planselect/memo"
 
 // adder adds candidates to a builder on a goroutine of its own. That takes about
-// as long as parsing them, so on two cores a large file is read in half the time.
+// as long as parsing them, so a second core can do it meanwhile.
 type adder struct {
 	current *batch
 	// full takes batches to the goroutine, and empty brings them back.

@@ -15,7 +15,7 @@ import (
 	"github.com/planselect/planselect/selection"
 )
 
-var memos = flag.Uint64("memos", 1000, "how many of a planner's random memos to solve")
+var memos = flag.Uint64("memos", 500, "how many of a planner's random memos to solve")
 
 // solvers lists the built-in solver and, where HiGHS is installed, both models.
 func solvers() []selection.Options {

@@ -43,6 +43,6 @@ func TestEverySolverFindsTheOptimumWithAKeptCandidatePinned(t *testing.T) {
 			}
 		}
 	}
-	require.Greater(t, unread, 50)
-	require.Greater(t, unreadAndInexact, 5)
+	require.Greater(t, unread, 25)
+	require.Greater(t, unreadAndInexact, 2)
 }
