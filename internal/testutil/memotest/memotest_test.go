@@ -39,14 +39,11 @@ func TestOptimaUseWhatAPlannerAddsAndEverySolverFindsThem(t *testing.T) {
 		for _, o := range solvers() {
 			r, err := selection.Select(t.Context(), m, o)
 			if math.IsInf(optimum, 1) {
-				require.Error(t, err, "seed %d", seed)
-				continue
-			}
-			if o.Solver == selection.Builtin && r.Status != selection.Optimal {
-				require.LessOrEqual(t, r.Bound, optimum*(1+1e-9), "seed %d", seed)
+				require.Equal(t, selection.Infeasible, r.Status, "seed %d, %+v: %v", seed, o, err)
 				continue
 			}
 			require.NoError(t, err, "seed %d, %+v", seed, o)
+			require.Equal(t, selection.Optimal, r.Status, "seed %d, %+v", seed, o)
 			require.InDelta(t, optimum, r.Cost, 1e-9*optimum, "seed %d, %+v", seed, o)
 			if o.Solver == selection.Builtin {
 				countFeatures(m, r.Plan, seen)
