@@ -41,6 +41,7 @@ const (
 var errNotProved = errors.New("the plan is valid but not proved optimal")
 
 func main() {
+	paceCollector()
 	os.Exit(run(interruptible(), os.Args[1:], streams{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}))
 }
 

@@ -46,6 +46,7 @@ func New(problem *pipeline.Problem, result selection.Result) *Plan {
 		p.addFanOuts(m, result.Plan)
 		p.addOutcomes(m, result)
 		p.addSubtotals(problem.Baseline)
+		p.Changes = describeChanges(m, result.Changes)
 		p.addHeadline(problem)
 		p.Legend = legend(problem)
 		if problem.Graph != nil {
@@ -75,17 +76,20 @@ func (p *Plan) addOutcomes(m *memo.Memo, result selection.Result) {
 }
 
 func (p *Plan) addSubtotals(baseline *promql.Baseline) {
-	raw := Subtotal{Name: "raw data"}
+	raw, unread := Subtotal{Name: "raw data"}, Subtotal{Name: "pinned, unread"}
 	if baseline != nil {
 		raw.BaselineCost = baseline.Retention
 	}
 	for i := range p.Runs {
-		if p.Runs[i].IsSource() {
-			raw.Cost += p.Runs[i].Cost
+		switch run := &p.Runs[i]; {
+		case run.IsSource():
+			raw.Cost += run.Cost
+		case len(run.Readers) == 0:
+			unread.Cost += run.Cost
 		}
 	}
-	// A memo's queries have no kind, and need a subtotal only beside that of raw data.
-	if p.Queries[0].Kind == "" && raw.Cost == 0 {
+	// A memo's queries have no kind, and need a subtotal only beside another.
+	if p.Queries[0].Kind == "" && raw.Cost+unread.Cost == 0 {
 		return
 	}
 	for _, kind := range []struct{ of, name string }{
@@ -106,6 +110,9 @@ func (p *Plan) addSubtotals(baseline *promql.Baseline) {
 	}
 	if baseline != nil || raw.Cost > 0 {
 		p.Subtotals = append(p.Subtotals, raw)
+	}
+	if unread.Cost > 0 {
+		p.Subtotals = append(p.Subtotals, unread)
 	}
 }
 

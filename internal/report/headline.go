@@ -29,8 +29,8 @@ const (
 	planIsOnEngine = "on_engine"
 )
 
-// HasHeadline reports whether a problem is what a Prometheus runs today.
-func HasHeadline(problem *pipeline.Problem) bool {
+// hasHeadline reports whether a problem is what a Prometheus runs today.
+func hasHeadline(problem *pipeline.Problem) bool {
 	return problem.Baseline != nil && slices.ContainsFunc(problem.Queries, func(q promql.Query) bool { return q.Kind != promql.PlainQuery })
 }
 
@@ -44,7 +44,7 @@ func (p *Plan) addHeadline(problem *pipeline.Problem) {
 		p.engine = "an engine that shares results"
 	}
 	p.needsEngine = problem.Baseline == nil || !sameCost(float64(p.Cost), p.BaselineCost)
-	if !HasHeadline(problem) {
+	if !hasHeadline(problem) {
 		return
 	}
 	p.Headline = &Headline{Today: p.BaselineCost, AfterRules: Figure(math.NaN()), OnEngine: float64(p.Cost), Plan: planIsToday}
@@ -115,6 +115,6 @@ func (p *Plan) Caveat() string {
 	case p.Headline == nil:
 		return "Stock Prometheus cannot run this plan."
 	default:
-		return "Stock Prometheus cannot run this plan; planselect rules writes what it can."
+		return "Stock Prometheus cannot run this plan. planselect rules writes what it can; its opt-in flags may save more."
 	}
 }

@@ -27,6 +27,7 @@ type Plan struct {
 	Runs         []dag.Run         `json:"runs"`
 	FanOuts      []*FanOut         `json:"fanouts,omitempty"`
 	Choices      map[string]string `json:"choices,omitzero"`
+	Changes      *Changes          `json:"changes,omitempty"`
 	Conflict     *Conflict         `json:"conflict,omitempty"`
 	Skipped      []promql.Skipped  `json:"skipped"`
 	Assumed      []Assumption      `json:"assumed"`

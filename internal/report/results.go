@@ -77,6 +77,9 @@ func (p *Plan) howAndForWhom(run *dag.Run) string {
 		facts = append(facts, run.Role())
 	}
 	how := strings.Join(append(facts, "for "), ", ")
+	if len(run.Readers) == 0 {
+		return how + "no query"
+	}
 	return how + human.Names(p.ReaderNames(run), lineWidth-26-len(how))
 }
 

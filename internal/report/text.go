@@ -14,6 +14,7 @@ const (
 	maxRunsShown    = 5
 	maxQueriesShown = 10
 	maxDemandsShown = 20
+	maxChangesShown = 12
 	maxLinesShown   = 6
 	lineWidth       = 110
 )
@@ -30,13 +31,14 @@ func (p *Plan) WriteText(w io.Writer) error {
 		}
 		out.more(len(lines) - maxDemandsShown)
 	}
+	writeLines(&out, "Added to the start plan (+), and dropped from it (-)", p.ChangeLines(), maxChangesShown)
 	if p.Cost.Known() {
 		for _, s := range sections {
 			p.writeSection(&out, s)
 		}
 		p.writeQueries(&out)
 	}
-	writeLines(&out, "Assumed (a workload file can say otherwise, and planselect stats measures the metrics)", p.assumedLines())
+	writeLines(&out, "Assumed (a workload file can say otherwise, and planselect stats measures the metrics)", p.assumedLines(), maxLinesShown)
 	p.writeSkipped(&out)
 	return out.writeTo(w)
 }
@@ -60,6 +62,9 @@ func (p *Plan) writeSummary(out *page) {
 	}
 	if p.HeldBytes > 0 {
 		rows = append(rows, []string{"Held", p.HeldLine()})
+	}
+	if p.Changes != nil {
+		rows = append(rows, []string{"Start", p.ChangeSummary()})
 	}
 	if p.Choices != nil {
 		rows = append(rows, []string{"Chosen", human.Count(len(p.Choices), "node", "nodes") + "; --format json lists them under \"choices\""})
@@ -139,22 +144,22 @@ func (p *Plan) writeQueries(out *page) {
 	out.table(2, rows)
 }
 
-func writeLines(out *page, title string, lines []string) {
+func writeLines(out *page, title string, lines []string, most int) {
 	if len(lines) == 0 {
 		return
 	}
 	out.heading(title)
-	for _, line := range lines[:min(len(lines), maxLinesShown)] {
+	for _, line := range lines[:min(len(lines), most)] {
 		out.item(human.Clip(line, 3*lineWidth))
 	}
-	out.more(len(lines) - maxLinesShown)
+	out.more(len(lines) - most)
 }
 
 // writeSkipped gives a long list one line for each reason, so that one
 // dashboard's fault does not hide the others.
 func (p *Plan) writeSkipped(out *page) {
 	if len(p.Skipped) <= maxLinesShown {
-		writeLines(out, "Skipped", p.skippedLines())
+		writeLines(out, "Skipped", p.skippedLines(), maxLinesShown)
 		return
 	}
 	var reasons []string

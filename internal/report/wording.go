@@ -30,6 +30,7 @@ var stopWordings = map[string]string{
 	selection.GapReached.String(): " (stopped by --gap)",
 	selection.TimeLimit.String():  " (stopped by the time limit)",
 	selection.Cancelled.String():  " (interrupted)",
+	selection.StartKept.String():  " (no plan gains --min-improvement)",
 	selection.FirstPlan.String():  " (stopped at the first plan)",
 	selection.Tolerances.String(): " (rounding errors keep it open)",
 }

@@ -9,17 +9,23 @@ import (
 	"github.com/planselect/planselect/promql"
 )
 
-// Load reads paths, where "-" is stdin, and builds their memo. Roots replace
-// those of an e-graph. It returns as soon as ctx ends, even from a read that blocks.
+// Load is [Read] and then [Build].
 func Load(ctx context.Context, paths []string, stdin io.Reader, roots ...string) (*Problem, error) {
-	return Background(ctx, func() (*Problem, error) { return load(ctx, paths, stdin, roots) })()
-}
-
-func load(ctx context.Context, paths []string, stdin io.Reader, roots []string) (*Problem, error) {
-	in, err := input.Load(ctx, paths, stdin, roots...)
+	in, err := Read(ctx, paths, stdin, roots...)
 	if err != nil {
 		return nil, err
 	}
+	return Build(ctx, in)
+}
+
+// Read reads paths, where "-" is stdin. Roots replace those of an e-graph. It
+// returns as soon as ctx ends, even from a read that blocks.
+func Read(ctx context.Context, paths []string, stdin io.Reader, roots ...string) (*input.Input, error) {
+	return Background(ctx, func() (*input.Input, error) { return input.Load(ctx, paths, stdin, roots...) })()
+}
+
+// Build returns the input's problem, or returns as soon as ctx ends.
+func Build(ctx context.Context, in *input.Input) (*Problem, error) {
 	problem := &Problem{Memo: in.Memo, Graph: in.EGraph, Workload: in.Workload, Skipped: in.Skips}
 	for _, note := range in.Notes {
 		problem.Notes = append(problem.Notes, note.String())
@@ -30,7 +36,7 @@ func load(ctx context.Context, paths []string, stdin io.Reader, roots []string) 
 	if in.Workload == nil {
 		return problem, nil
 	}
-	built, err := promql.Build(ctx, *in.Workload)
+	built, err := Background(ctx, func() (*promql.Problem, error) { return promql.Build(ctx, *in.Workload) })()
 	if err != nil {
 		return nil, err
 	}

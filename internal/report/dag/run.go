@@ -30,7 +30,8 @@ type Run struct {
 
 	// Label is Op with the numbers and tags that it delivers.
 	Label string `json:"-"`
-	// Readers lists, in order, the queries that depend on the run.
+	// Readers lists, in order, the queries that depend on the run. A pinned run,
+	// and what only it reads, may have none.
 	Readers []memo.QueryID `json:"-"`
 	// Placement is the candidate's.
 	Placement memo.Placement `json:"-"`
@@ -52,7 +53,7 @@ func (r *Run) IsSource() bool {
 // Share returns what each reader pays for the run: an equal part. Raw data is
 // charged to no query, as in the baseline.
 func (r *Run) Share() float64 {
-	if r.IsSource() {
+	if r.IsSource() || len(r.Readers) == 0 {
 		return 0
 	}
 	return r.Cost / float64(len(r.Readers))

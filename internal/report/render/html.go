@@ -55,12 +55,21 @@ func notices(p *report.Plan) []Notice {
 	}
 	return []Notice{
 		{Title: "Conflict", Items: Lines(p.ConflictLines()), Open: true},
+		{Title: "Changes from the start plan", Items: changes(p), Uncounted: true},
 		{Title: "Where the cost goes", Items: subtotals(p), Uncounted: true},
+		{Title: "Pinned, and read by no query", Items: unread(p)},
 		{Title: "How to read this", Items: guide(p), Uncounted: true},
 		{Title: "Assumed", Items: assumed},
 		{Title: "Skipped", Items: skipped},
 		{Title: "Warnings", Items: Lines(p.Warnings)},
 	}
+}
+
+func changes(p *report.Plan) []Item {
+	if p.Changes == nil {
+		return nil
+	}
+	return append([]Item{{Text: capitalised(p.ChangeSummary()) + ".", Subjects: p.Changes.Queries}}, Lines(p.ChangeLines())...)
 }
 
 func subtotals(p *report.Plan) []Item {
@@ -70,6 +79,17 @@ func subtotals(p *report.Plan) []Item {
 	}
 	if p.HeldBytes > 0 {
 		items = append(items, Item{Name: "Held", Text: p.HeldLine()})
+	}
+	return items
+}
+
+// unread lists the runs that no query's graph shows.
+func unread(p *report.Plan) []Item {
+	var items []Item
+	for i := range p.Runs {
+		if run := &p.Runs[i]; len(run.Readers) == 0 {
+			items = append(items, Item{Name: run.Label, Source: run.GroupName, Text: run.Summary()})
+		}
 	}
 	return items
 }
