@@ -1,9 +1,3 @@
-// Package milp states the choice of a plan as a mixed-integer linear program,
-// counts it, and writes it as LP or MPS text. It solves nothing.
-//
-// The objective is the cost per second, unscaled. A solver that reads the text
-// needs its gaps set to 0 to prove the optimum, and a verdict of "infeasible"
-// should be confirmed with its presolve off.
 package milp
 
 import (

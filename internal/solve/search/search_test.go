@@ -1,0 +1,147 @@
+package search
+
+import (
+	"bytes"
+	"fmt"
+	"log/slog"
+	"math/rand/v2"
+	"testing"
+
+	"github.com/stretchr/testify/require"
+
+	"github.com/planselect/planselect/internal/solve/costshare"
+	"github.com/planselect/planselect/internal/solve/reduce"
+	"github.com/planselect/planselect/internal/solve/rungraph"
+	"github.com/planselect/planselect/internal/testutil/memotest"
+	"github.com/planselect/planselect/internal/testutil/testenv/highsenv"
+	"github.com/planselect/planselect/memo"
+)
+
+func build(t *testing.T, m *memo.Memo, err error) *rungraph.Graph {
+	t.Helper()
+	require.NoError(t, err)
+	g, err := rungraph.Build(t.Context(), m, reduce.Off(nil).BuildOptions())
+	require.NoError(t, err)
+	return g
+}
+
+// solveLogged returns the outcome and the trace.
+func solveLogged(t *testing.T, g *rungraph.Graph, o Options) (Outcome, string) {
+	t.Helper()
+	var trace bytes.Buffer
+	o.Logger = slog.New(slog.NewTextHandler(&trace, &slog.HandlerOptions{Level: slog.LevelDebug}))
+	outcome, err := Solve(t.Context(), g, o)
+	require.NoError(t, err)
+	return outcome, trace.String()
+}
+
+func cover(t *testing.T, seed uint64) *rungraph.Graph {
+	t.Helper()
+	m, err := memotest.Locations(seed, 60, 30, 4, 0.01)
+	return build(t, m, err)
+}
+
+// steiner connects some vertices of a random graph to vertex 0.
+func steiner(t *testing.T, seed uint64) *rungraph.Graph {
+	t.Helper()
+	const vertices, shared = 14, memo.Shared
+	r := rand.New(rand.NewPCG(seed, 0))
+	var b memo.Builder
+	for v := range vertices {
+		b.Group(memo.Group{Key: fmt.Sprint(v)})
+	}
+	b.Add(memo.Candidate{Op: "source", Placement: memo.Placement{Materialization: shared}})
+	for v := memo.GroupID(1); v < vertices; v++ {
+		for _, from := range []memo.GroupID{v - 1, (v + 1) % vertices, (v + 5) % vertices} {
+			b.Add(memo.Candidate{Group: v, Op: "edge", Cost: float64(1 + r.IntN(9)), Inputs: []memo.Input{{Group: from}}, Placement: memo.Placement{Materialization: shared}})
+		}
+		if v%3 == 0 {
+			b.AddQuery(memo.Query{Root: v})
+		}
+	}
+	m, err := b.Freeze()
+	return build(t, m, err)
+}
+
+func TestALongCycleGoesToTheExtractorWithTheSameOptimum(t *testing.T) {
+	for seed := range uint64(10) {
+		g := steiner(t, seed)
+		extracted, trace := solveLogged(t, g, Options{})
+		require.Contains(t, trace, "msg=extraction")
+		shared, trace := solveLogged(t, g, Options{Off: reduce.Off{reduce.Extraction}})
+		require.NotContains(t, trace, "msg=extraction")
+		require.Equal(t, shared.Cost, extracted.Cost, "seed %d", seed)
+		require.Equal(t, extracted.Cost, extracted.Bound, "seed %d", seed)
+		require.Equal(t, extracted.Cost, g.Cost(g.ChoiceOf(extracted.Edges)), "seed %d", seed)
+	}
+}
+
+func TestACutoffEndsTheSearchWithABoundThere(t *testing.T) {
+	g := cover(t, 1)
+	best, _ := solveLogged(t, g, Options{})
+	under, _ := solveLogged(t, g, Options{Cutoff: 0.95 * best.Cost})
+	require.InDelta(t, 0.975*best.Cost, under.Bound, 0.0251*best.Cost)
+	over, _ := solveLogged(t, g, Options{Cutoff: 1.001 * best.Cost})
+	require.InEpsilon(t, best.Cost, over.Cost, 1e-9)
+}
+
+func TestAStartIsTheFirstPlan(t *testing.T) {
+	g := cover(t, 2)
+	best, _ := solveLogged(t, g, Options{})
+	cold, _ := solveLogged(t, g, Options{Effort: Greedy})
+	warm, _ := solveLogged(t, g, Options{Effort: Greedy, Start: best.Edges})
+	require.Greater(t, cold.Cost, best.Cost)
+	require.InEpsilon(t, best.Cost, warm.Cost, 1e-12)
+}
+
+// relaxedPart returns the search of a graph at the point where its tree would start.
+func relaxedPart(t *testing.T, g *rungraph.Graph, o Options) *relaxed {
+	t.Helper()
+	o.Logger = silent
+	p := (&solver{Options: o}).newPart(t.Context(), g, brief{cutoff: infinity}, func(_, _ float64) {})
+	u, err := costshare.Unfold(t.Context(), g)
+	require.NoError(t, err)
+	p.measureCosts()
+	r := newRelaxed(t.Context(), p, u)
+	r.runStage(t.Context(), 50)
+	return r
+}
+
+func TestASubMIPImprovesThePlanAndKeepsTheBoundTrue(t *testing.T) {
+	highsenv.Library(t)
+	improved, proved := 0, 0
+	for seed := range uint64(4) {
+		g := cover(t, seed)
+		best, _ := solveLogged(t, g, Options{})
+		for _, edges := range []int{len(g.Edges), len(g.Edges) * 7 / 8} {
+			r := relaxedPart(t, g, Options{UseHiGHS: true})
+			before := r.best.Cost
+			require.NoError(t, r.besideHiGHS(t.Context(), edges*workPerEdge, func() {}))
+			require.LessOrEqual(t, r.best.Bound, best.Cost*(1+1e-9), "seed %d", seed)
+			if r.best.Cost < before {
+				improved++
+			}
+			if r.done(t.Context()) {
+				proved++
+			}
+		}
+	}
+	require.Positive(t, improved)
+	require.Positive(t, proved)
+}
+
+func TestEachMoveOfThePlanSearchFindsBetterPlans(t *testing.T) {
+	finders := map[string]int{}
+	for seed := range uint64(20) {
+		g := cover(t, seed)
+		r := relaxedPart(t, g, Options{})
+		for range 2 {
+			if r.improve(t.Context(), r.relaxation) {
+				finders[r.plans.Finder]++
+				require.InEpsilon(t, r.solution.Cost, r.best.Cost, 1e-12, "seed %d", seed)
+			}
+		}
+	}
+	require.Positive(t, finders["swaps"])
+	require.Positive(t, finders["dive"])
+}
