@@ -92,6 +92,9 @@ func (r *round) involved(x *read) []*group {
 }
 
 func checkRuler(r *round, x *read) doubt {
+	if r.vmalert != "" {
+		return because("%s is for vmalert, which writes a rule's result too late for the next rule, and may load the other files too", r.vmalert)
+	}
 	for _, g := range r.involved(x) {
 		if !showsResultsAtOnce(g) {
 			return because("%s is for %s, which need not show a rule's result to the next rule at once", g.file.Path, g.source.Ruler)

@@ -38,7 +38,7 @@ func heldCases() map[string][]holdCase {
 	stage := func(lines ...string) holdCase { return holdCase{staging(), []string{fileOf(lines...), measured}} }
 	const sum, long = "sum(rate(a[5m]))", "sum(rate(a[1d]))"
 	return map[string][]holdCase{
-		"ruler":      {withKeys("partial_response_strategy: warn"), withKeys("concurrency: 2")},
+		"ruler":      {withKeys("partial_response_strategy: warn"), withKeys("concurrency: 2"), beside("groups:\n" + groupOf("h", "concurrency: 2", "y = b"))},
 		"group-keys": {withKeys("limit: 5"), withKeys("labels: {team: a}"), withKeys("source_tenants: [a]")},
 		"selectors": {
 			beside(fileOf(`x = count({job="api"})`)), beside(fileOf(`x = count({__name__=~".*:a:.*"})`)), beside(fileOf(`x = count({namespace="shop"})`)),

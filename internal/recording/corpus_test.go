@@ -1,10 +1,13 @@
 package recording
 
 import (
+	"encoding/json"
+	"fmt"
 	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"sync"
 	"testing"
@@ -13,6 +16,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/planselect/planselect/internal/input"
+	"github.com/planselect/planselect/internal/recording/term"
 	"github.com/planselect/planselect/internal/testutil/testenv"
 	"github.com/planselect/planselect/internal/verify/memstore"
 )
@@ -30,6 +34,40 @@ func publicRuleFiles(t *testing.T) map[string]string {
 	return files
 }
 
+// generousStatistics gives all the evidence that a file's rewrites could ask for:
+// many series of each metric, two values of each label, and no other writers.
+func generousStatistics(t *testing.T, text string) string {
+	recorded, read, labels := map[string]bool{}, map[string]bool{}, map[string]int{}
+	for _, g := range loadable(t, text) {
+		for _, r := range g.Rules {
+			recorded[r.Record] = true
+			parsed, err := term.Parse(r.Expr)
+			require.NoError(t, err)
+			for part := range parsed.All() {
+				read[part.Metric()] = true
+				for _, label := range slices.Concat(part.Labels.Labels, part.Normal.Selector.Filters().Labels().Labels) {
+					labels[label] = 2
+				}
+			}
+		}
+	}
+	counts, err := json.Marshal(labels)
+	require.NoError(t, err)
+	statistics := "version: 2\ndefaults: {interval: 1m}\nmetrics:\n"
+	for name := range recorded {
+		if name != "" {
+			statistics += fmt.Sprintf("  %q: {other_writers: false}\n", name)
+		}
+	}
+	for name := range read {
+		if name != "" && !recorded[name] {
+			statistics += fmt.Sprintf("  %q: {series: 5000, sample_interval: 15s, sparsest_interval: 15s, labels: %s, "+
+				"selectors: [{window: 31d, series: 5000, samples: 892800000}]}\n", name, counts)
+		}
+	}
+	return statistics
+}
+
 func passesPromtool(t *testing.T, text string) bool {
 	arguments := []string{"check", "rules"}
 	for _, file := range ruleFiles(t, text) {
@@ -42,22 +80,23 @@ func passesPromtool(t *testing.T, text string) bool {
 
 func TestPublicRulesStayValidKeepTheirResultsAndSettle(t *testing.T) {
 	loose := eager()
-	loose.AcrossGroups, loose.StageFrom = true, time.Hour
+	loose.AcrossGroups, loose.StageFrom, loose.SlowFrom = true, time.Hour, 6*time.Hour
 	settings := map[string]Options{"default": DefaultOptions(), "eager": eager(), "loose": loose}
 	files, times := publicRuleFiles(t), minutes(8, 3)
 	type tally struct{ files, rules, withResults, compared int }
 	tallies := map[string]tally{}
 	for path, text := range files {
 		t.Run(path, func(t *testing.T) {
+			statistics := generousStatistics(t, text)
 			data := sync.OnceValue(func() *memstore.Store { return seriesFor(t, text, 1, times) })
 			original := sync.OnceValue(func() outcome { return evaluate(t, text, data(), times) })
 			for name, o := range settings {
-				out, report := plan(t, o, text)
+				out, report := plan(t, o, text, statistics)
 				if len(report.Changes) == 0 {
 					require.Equal(t, text, out)
 					continue
 				}
-				requireSettled(t, o, out)
+				requireSettled(t, o, out, statistics)
 				for _, lenient := range []bool{false, true} {
 					_, faults := checkRules(t, text, lenient)
 					_, faultsNow := checkRules(t, out, lenient)

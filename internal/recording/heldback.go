@@ -10,7 +10,8 @@ import (
 type Held struct {
 	Check string `json:"check"`
 	// Samples is the likely saving. One that two checks hold back counts for both.
-	Samples float64  `json:"samples_per_second"`
+	Samples float64 `json:"samples_per_second"`
+	// Rules and Reasons put those of the largest saving first.
 	Rules   []string `json:"rules"`
 	Reasons []string `json:"reasons"`
 }
@@ -27,7 +28,7 @@ func (r *Report) addHeldBack(ctx context.Context, last *round) error {
 	}
 	r.HeldBack = slices.DeleteFunc(r.HeldBack, func(h Held) bool { return h.Samples <= 0 })
 	for i, h := range r.HeldBack {
-		r.HeldBack[i].Rules, r.HeldBack[i].Reasons = append([]string{}, union(h.Rules, nil)...), union(h.Reasons, nil)
+		r.HeldBack[i].Rules, r.HeldBack[i].Reasons = firstOfEach(h.Rules), firstOfEach(h.Reasons)
 	}
 	slices.SortStableFunc(r.HeldBack, func(a, b Held) int { return cmp.Or(cmp.Compare(b.Samples, a.Samples), cmp.Compare(a.Check, b.Check)) })
 
@@ -39,6 +40,17 @@ func (r *Report) addHeldBack(ctx context.Context, last *round) error {
 		r.MeasuringCouldSave += x.samples
 	}
 	return err
+}
+
+func firstOfEach(texts []string) []string {
+	kept, seen := []string{}, map[string]bool{}
+	for _, text := range texts {
+		if !seen[text] {
+			seen[text] = true
+			kept = append(kept, text)
+		}
+	}
+	return kept
 }
 
 // hold counts a saving once under each check that it is blamed on.
@@ -117,5 +129,6 @@ func (r *round) blame(reads []*read) []saving {
 			savings[i].blamed = []objection{{seriesCheck, because("the rules that save more leave too little of --max-new-series")}}
 		}
 	}
+	slices.SortStableFunc(savings, func(a, b saving) int { return cmp.Compare(b.samples, a.samples) })
 	return savings
 }

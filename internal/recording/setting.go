@@ -24,6 +24,9 @@ type setting struct {
 	panels  []*panel
 	outside outsiders
 	skipped []promql.Skipped
+	// vmalert is the path of a file for vmalert, if there is one. That ruler also
+	// loads plain files and PrometheusRules, so it is taken to load them all.
+	vmalert string
 	// warming lists the rules that an earlier run added and nothing reads yet.
 	warming []string
 }
@@ -111,6 +114,9 @@ func (s *setting) readGroup(f *rulefile.File, source *rulefile.Group, editors ed
 		every:  cmp.Or(source.Interval, s.workload.Defaults.Interval, promql.DefaultInterval),
 		timed:  source.Interval > 0 || s.workload.Defaults.Interval > 0 && source.Ruler == rulefile.Prometheus,
 		listed: editors.of(f.File).InList(source.Node) && !editors.aliased(source.Value),
+	}
+	if source.Ruler == rulefile.VMAlert {
+		s.vmalert = f.Path
 	}
 	if source.OtherLanguage {
 		return g

@@ -92,7 +92,8 @@ func namesOf(files []File) ([]string, error) {
 		}
 		names[i] = f.Relative
 	}
-	if distinct(names) {
+	// Some file systems ignore case.
+	if distinct(names, strings.ToLower) {
 		return names, nil
 	}
 	common := filepath.Dir(whole[0])
@@ -103,17 +104,16 @@ func namesOf(files []File) ([]string, error) {
 	for i, path := range whole {
 		names[i] = filepath.Join(".", strings.TrimPrefix(path, common))
 	}
-	if !distinct(names) {
+	if !distinct(names, filepath.Clean) {
 		return nil, errors.New("two inputs would be written to one file: rename one")
 	}
 	return names, nil
 }
 
-// distinct ignores case, as some file systems do.
-func distinct(names []string) bool {
+func distinct(names []string, key func(string) string) bool {
 	seen := map[string]bool{}
 	for _, name := range names {
-		seen[strings.ToLower(name)] = true
+		seen[key(name)] = true
 	}
 	return len(seen) == len(names)
 }
