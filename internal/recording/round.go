@@ -33,9 +33,12 @@ type round struct {
 	equal, related map[key][]*producer
 	named          map[string]*producer
 	clocks         map[cohort]*producer
+	// writers holds the positions of the rules that write each name, in order.
+	writers map[written][]int
 	// companions holds the index of each companion in groups.
 	companions map[companionKey]int
-	metrics    map[*group]map[string]bool
+	// metrics holds those that a group reads, once a panel has asked.
+	metrics map[*group]map[string]bool
 }
 
 // spot is a rule's position: the indexes of its group, and of it in that group.
@@ -116,6 +119,7 @@ func surveyRules(ctx context.Context, b *book, o Options) (*round, error) {
 		room:  max(float64(o.MaxNewSeries)-b.addedSeries(), 0),
 		equal: map[key][]*producer{}, related: map[key][]*producer{}, named: map[string]*producer{},
 		clocks: map[cohort]*producer{}, companions: map[companionKey]int{}, metrics: map[*group]map[string]bool{},
+		writers: map[written][]int{},
 	}
 	for i, g := range b.groups {
 		r.companions[companionKey{g.file, g.source.Namespace, g.name}] = i
@@ -162,6 +166,8 @@ func (r *round) nameOf(x *expression) string {
 
 func (r *round) addRule(at spot) {
 	rule := r.groups[at.group].rules[at.rule]
+	output := written{at.group, rule.record}
+	r.writers[output] = append(r.writers[output], at.rule)
 	if rule.term == nil {
 		return
 	}
@@ -202,21 +208,25 @@ func selectsAlerts(selector *term.Term) bool {
 	return term.MaySelect(selector.Normal.Selector, "ALERTS") || term.MaySelect(selector.Normal.Selector, "ALERTS_FOR_STATE")
 }
 
+// written is a name that some rules of a group write. Alerts write "".
+type written struct {
+	group int
+	name  string
+}
+
 // lastWriter returns the last rule of a group, before a position, whose series a
 // selector may match.
 func (r *round) lastWriter(selector *term.Term, at spot) int {
-	metric := selector.Metric()
-	selects := func(name string) bool {
-		return name == metric || metric == "" && term.MaySelect(selector.Normal.Selector, name)
+	names := r.namesIn(selector)
+	if selectsAlerts(selector) {
+		names = append(names, "")
 	}
-	alerts := selectsAlerts(selector)
-	if metric != "" && !alerts && len(r.recorders[metric]) == 0 {
-		return unwritten
-	}
-	for i := at.rule - 1; i >= 0; i-- {
-		if record := r.groups[at.group].rules[i].record; record == "" && alerts || record != "" && selects(record) {
-			return i
+	last := unwritten
+	for _, name := range names {
+		positions := r.writers[written{at.group, name}]
+		if before, _ := slices.BinarySearch(positions, at.rule); before > 0 {
+			last = max(last, positions[before-1])
 		}
 	}
-	return unwritten
+	return last
 }
