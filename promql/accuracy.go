@@ -66,13 +66,16 @@ func approximable(nodes []*node, n *node, metric memo.ErrorMetric) []*node {
 	return nodes
 }
 
+// anyError lists the errors that pass through an operator which changes no value.
+var anyError = []memo.ErrorMetric{memo.RankError, memo.RelativeError, memo.AbsoluteError}
+
 // passes returns the errors that an operator carries from its inputs to its
 // value without enlarging them.
 func passes(n *node) []memo.ErrorMetric {
 	e := n.expr
 	switch {
 	case e.KeepsValues():
-		return []memo.ErrorMetric{memo.RankError, memo.RelativeError, memo.AbsoluteError}
+		return anyError
 	case e.Kind == normal.Unary, e.Is(normal.Binary, "*", "/"),
 		e.Is(normal.Aggregation, "min", "max"), e.Is(normal.Call, "scalar", "vector"):
 		return []memo.ErrorMetric{memo.RelativeError}

@@ -2,8 +2,10 @@ package promql
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/planselect/planselect/internal/prom/estimate"
 	"github.com/planselect/planselect/internal/prom/normal"
@@ -71,4 +73,27 @@ func assumptions(w *Workload, queries []query, estimator *estimate.Estimator) []
 		return cmp.Or(cmp.Compare(a.Statistic, b.Statistic), cmp.Compare(a.Subject, b.Subject))
 	})
 	return slices.Compact(all)
+}
+
+// warnings names the queries that read a metric with no series.
+func warnings(w *Workload, queries []query, estimator *estimate.Estimator) []string {
+	var all []string
+	for _, q := range queries {
+		var absent set[string]
+		q.expr.Walk(func(e *normal.Expr) {
+			if name := e.Selector.Name(); name != "" && w.Metrics[name].Absent && estimator.Of(e).Series == 0 {
+				absent.add(strconv.Quote(name))
+			}
+		})
+		// A query may well ask whether a metric is absent, or have a fallback.
+		if len(absent.items) == 0 || estimator.Of(q.expr).Series > 0 {
+			continue
+		}
+		outcome := "has no result"
+		if q.Alert {
+			outcome = "cannot fire"
+		}
+		all = append(all, fmt.Sprintf("%s %s: the server has no series of %s", q.describe(), outcome, strings.Join(absent.items, " or ")))
+	}
+	return all
 }

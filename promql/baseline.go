@@ -1,14 +1,27 @@
 package promql
 
 import (
+	"context"
 	"time"
 
 	"github.com/planselect/planselect/memo"
 )
 
+// BaselineOf returns the [Problem.Baseline] of a workload, and is quicker than
+// [Build] as it looks for no alternatives.
+func BaselineOf(ctx context.Context, w Workload) (*Baseline, error) {
+	w.Disabled, w.Deployment.Sketches = Rules(), []Family{}
+	problem, err := Build(ctx, w)
+	if err != nil {
+		return nil, err
+	}
+	return problem.Baseline, nil
+}
+
 // baseline prices the plan in which every query runs the first candidate of
-// each group that it needs, which is the exact one that reads raw data.
-func baseline(m *memo.Memo) *Baseline {
+// each group that it needs, which is the exact one that reads raw data. With
+// repeats, what a query says twice is computed twice, as Prometheus does.
+func baseline(m *memo.Memo, repeats bool) *Baseline {
 	b := &Baseline{Queries: make([]float64, m.NumQueries())}
 	keeps := make([]time.Duration, m.NumGroups())
 	for id := range b.Queries {
@@ -16,7 +29,7 @@ func baseline(m *memo.Memo) *Baseline {
 		seen := map[memo.GroupID]bool{}
 		var run func(memo.GroupID)
 		run = func(g memo.GroupID) {
-			if seen[g] {
+			if seen[g] && !repeats {
 				return
 			}
 			seen[g] = true
@@ -32,7 +45,10 @@ func baseline(m *memo.Memo) *Baseline {
 	}
 	for g, keep := range keeps {
 		storage := m.Candidate(m.Members(memo.GroupID(g))[0]).Storage
-		b.Retention += storage.BytesPerSecond * keep.Seconds() * storage.Price
+		if keep > 0 {
+			// What is kept at all is kept for a second.
+			b.Retention += storage.BytesPerSecond * max(keep, time.Second).Seconds() * storage.Price
+		}
 	}
 	b.Total += b.Retention
 	return b

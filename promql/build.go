@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/planselect/planselect/internal/prom/estimate"
+	"github.com/planselect/planselect/internal/prom/opcost"
 	"github.com/planselect/planselect/memo"
 )
 
@@ -48,18 +49,21 @@ func Build(ctx context.Context, w Workload) (*Problem, error) {
 	if err != nil {
 		return nil, err
 	}
-	problem := &Problem{Memo: m, Skipped: skipped, Assumptions: assumptions(&w, queries, estimator)}
+	problem := &Problem{Memo: m, Skipped: skipped, Assumptions: assumptions(&w, queries, estimator), Warnings: warnings(&w, queries, estimator)}
 	for _, q := range queries {
 		problem.Queries = append(problem.Queries, q.index)
 	}
 	if !w.Deployment.NoRaw {
-		problem.Baseline = baseline(m)
+		problem.Baseline = baseline(m, w.Deployment.Prometheus)
 	}
 	return problem, nil
 }
 
 func newSpace(ctx context.Context, w *Workload, estimator *estimate.Estimator) *space {
-	d := &draft{ctx: ctx, prices: *w.Prices}
+	d := &draft{ctx: ctx, prices: *w.Prices, times: opcost.Executor()}
+	if w.Deployment.Prometheus {
+		d.times = opcost.Prometheus()
+	}
 	return &space{
 		draft: d, nodes: newNodes(d, estimator), states: &states{draft: d}, storage: newStorage(d, w, estimator),
 		deployment: w.Deployment, rules: rulesExcept(w.Disabled),
@@ -67,8 +71,13 @@ func newSpace(ctx context.Context, w *Workload, estimator *estimate.Estimator) *
 }
 
 func (sp *space) addQueries(queries []query) {
+	apart := !sp.deployment.GroupsShare && slices.ContainsFunc(queries, func(q query) bool { return q.Group != queries[0].Group })
 	for i, q := range whileSound(sp.draft, slices.All(queries)) {
-		root := sp.nodes.lower(q.expr, sp.nodes.top())
+		var group string
+		if apart {
+			group = q.Group
+		}
+		root := sp.nodes.lower(q.expr, sp.nodes.frame(frameOf(q.schedule, group)))
 		sp.nodes.use(root, reader{schedule: q.schedule, context: i})
 		root.roots++
 		sp.memo.AddQuery(memo.Query{

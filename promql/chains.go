@@ -41,7 +41,7 @@ func newChains(sp *space, selector normal.Selector, readers []*state, choice Wid
 		readers: readers, widths: widthSet{choice: choice},
 	}
 	for _, s := range readers {
-		for _, largest := range largestCuts(sp.rules, s) {
+		for _, largest := range largestCuts(sp, s) {
 			from.widths.note(largest)
 		}
 	}
@@ -63,10 +63,10 @@ func (from *chains) read(s *state, size sizing, width, span time.Duration) (memo
 
 	// A chain's bytes are those of one window, so the price follows the size read.
 	states := s.rows * float64(span) / float64(width)
-	windows := perGroup(s.frame.points*states, c.rows)
+	windows := perGroup(states*s.frame.points/s.frame.steps, c.rows)
 	price := func(perByte work) memo.EdgePrice {
 		return memo.EdgePrice{
-			CostPerByte:    windows * from.sp.prices.Work(perByte.operations, perByte.scannedBytes),
+			CostPerByte:    windows * from.sp.price(s.frame, perByte),
 			SecondsPerByte: windows * perByte.nanoseconds() / float64(time.Second),
 		}
 	}

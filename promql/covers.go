@@ -9,7 +9,6 @@ import (
 	"github.com/prometheus/prometheus/schema"
 
 	"github.com/planselect/planselect/internal/prom/normal"
-	"github.com/planselect/planselect/internal/prom/opcost"
 )
 
 // view is the part of some data that a group holds: the series that a selector
@@ -114,7 +113,7 @@ func canPay(sp *space, c cover, wanted []view) bool {
 	if len(sp.storage.treesOf(c.selector)) > 0 {
 		return true
 	}
-	const calls = 2 * opcost.Call / opcost.ScanSeries
+	calls := (sp.times.Selector + 2*sp.times.Call) / sp.times.ScanSeries
 	series := map[string]float64{}
 	for _, v := range pick(wanted, c.serves) {
 		series[v.selector.String()] = sp.storage.present(v.selector).Series

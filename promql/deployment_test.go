@@ -35,11 +35,9 @@ func TestDataIsKeptAsFarBackAsItIsRead(t *testing.T) {
 	}
 }
 
-func TestARangeQueryPaysForEachPointAndKeepsItsSpan(t *testing.T) {
+func TestARangeQueryKeepsItsSpan(t *testing.T) {
 	w := workload("deriv(m[5m])")
-	instant := build(t, w).Baseline.Queries[0]
 	w.Queries[0].Schedule = promql.Schedule{Step: 30 * time.Second, Span: time.Hour}
-	assert.InEpsilon(t, 121*instant, build(t, w).Baseline.Queries[0], 1e-12)
 	assert.Equal(t, 65*time.Minute, longestKeep(t, w))
 }
 

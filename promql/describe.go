@@ -54,6 +54,12 @@ func (o Verbatim) String() string { return "evaluate " + o.Expr }
 // String returns text such as "subquery [1h:1m]".
 func (o Subquery) String() string { return "subquery " + o.Window.normal().Stepped(o.Step) }
 
+// String returns text such as "retain each step of 1m".
+func (o Retain) String() string { return "retain each step of " + normal.Duration(o.Step) }
+
+// String returns "recall", or text such as "recall [1h]".
+func (o Recall) String() string { return strings.TrimSpace("recall " + o.Window.String()) }
+
 // String returns text such as "build counter".
 func (o Summarize) String() string { return "build " + string(o.Family) }
 
@@ -87,7 +93,11 @@ func (o Stitch) String() string {
 	if o.Narrow > 0 {
 		ends = normal.Duration(o.Narrow)
 	}
-	return fmt.Sprintf("merge %s windows and %s ends over %v%s", normal.Duration(o.Wide), ends, o.Window, where(o.Matchers))
+	widths := normal.Duration(o.Wide)
+	for _, width := range o.Between {
+		widths += ", " + normal.Duration(width)
+	}
+	return fmt.Sprintf("merge %s windows and %s ends over %v%s", widths, ends, o.Window, where(o.Matchers))
 }
 
 // String returns text such as "finalize rate" or "estimate quantile 0.99".

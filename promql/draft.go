@@ -18,6 +18,7 @@ import (
 type draft struct {
 	ctx    context.Context
 	prices costs.Prices
+	times  opcost.Engine
 	memo   memo.Builder
 	// failure is the first error that the memo's builder did not see.
 	failure error
@@ -50,6 +51,8 @@ func whileSound[K, V any](d *draft, items iter.Seq2[K, V]) iter.Seq2[K, V] {
 type group struct {
 	id    memo.GroupID
 	frame *frame
+	// kept is set for a source, a chain or steps, which serve every frame.
+	kept bool
 	// rows counts the series or states of one result, and bytes sizes it.
 	rows, bytes float64
 	readers     set[reader]
@@ -74,7 +77,7 @@ type reader struct {
 
 // newGroup adds a group to the memo. The key must be new.
 func (d *draft) newGroup(kind, key, name string, f *frame, rows, bytes float64) *group {
-	g := &group{frame: f, rows: rows, bytes: bytes}
+	g := &group{frame: f, kept: kind == KindSource || kind == KindChain || kind == KindSteps, rows: rows, bytes: bytes}
 	g.id = d.memo.Group(memo.Group{Kind: kind, Key: kind + " " + key, Name: normal.Abbreviate(name + f.name)})
 	d.groups = append(d.groups, g)
 	return g
@@ -89,9 +92,11 @@ func (g *group) schedules() []memo.Schedule {
 	return schedules.items
 }
 
-// work is what one evaluation of an operator does.
+// work is what an operator does: operations at each evaluation, and the rest once
+// in a request.
 type work struct {
 	operations   float64
+	once         float64
 	scannedBytes float64
 }
 
@@ -101,17 +106,28 @@ func (w work) nanoseconds() float64 { return w.operations + w.scannedBytes*opcos
 func (d *draft) candidate(g *group, payload Payload, w work, inputs ...memo.Input) memo.Candidate {
 	switch payload.Operator.(type) {
 	case Evaluate, Verbatim, Regroup, Limit:
-		w.operations += opcost.Call
+		w.operations += d.times.Call
+	}
+	w = g.frame.perStep(w)
+	op := payload.Operator.String() + g.frame.name
+	// The inputs of any other operator already tell its frame from the rest.
+	if len(inputs) == 0 || d.groups[inputs[0].Group].kept {
+		op += g.frame.request
 	}
 	return memo.Candidate{
 		Group:   g.id,
-		Op:      payload.Operator.String() + g.frame.name,
+		Op:      op,
 		Inputs:  inputs,
-		Cost:    g.frame.points * d.prices.Work(w.operations, w.scannedBytes),
-		Latency: latency(g.frame.points * w.nanoseconds()),
+		Cost:    d.price(g.frame, w),
+		Latency: latency(w.nanoseconds()),
 		Bytes:   g.bytes,
 		Payload: payload,
 	}
+}
+
+// price returns what the memo pays for the work of one step.
+func (d *draft) price(f *frame, w work) float64 {
+	return f.executions() * d.prices.Work(w.operations, w.scannedBytes)
 }
 
 func latency(nanoseconds float64) time.Duration {
@@ -155,7 +171,7 @@ func (d *draft) share(c *memo.Candidate) bool {
 	if g.sharedOnly {
 		c.Properties.Tags = append(slices.Clip(c.Properties.Tags), sharedTag)
 	}
-	c.Cost += g.frame.points * d.prices.Work(g.rows*opcost.ShareRow, 0)
+	c.Cost += d.price(g.frame, g.frame.perStep(work{operations: g.rows * opcost.ShareRow}))
 	d.restrict(c)
 	return true
 }

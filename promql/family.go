@@ -15,6 +15,8 @@ const (
 	// Min and Max hold the extreme value, which is NaN only if every value is.
 	Min Family = "min"
 	Max Family = "max"
+	// Last holds the latest value.
+	Last Family = "last"
 	// Counter holds the first and last sample, the count of samples, and the
 	// sum of the values that precede a reset. A merge of two also looks for a
 	// reset between them.
@@ -53,6 +55,7 @@ var families = map[Family]traits{
 	Sum:         accumulator(opcost.MergeSum),
 	Min:         accumulator(opcost.MergeMinMax),
 	Max:         accumulator(opcost.MergeMinMax),
+	Last:        accumulator(opcost.MergeMinMax),
 	Counter:     counter,
 	Sort:        sorted,
 	HashSet:     hashSet,
@@ -74,6 +77,16 @@ type stateCost struct {
 
 // cost prices a state of the given size that summarizes n values.
 func (f Family) cost(size Size, n float64) stateCost { return families[f].cost(size, n) }
+
+// costOn is [Family.cost] on an engine that may have range functions of its own.
+// Building and reading an exact state then take what such a function does.
+func (f Family) costOn(times opcost.Engine, size Size, n float64) stateCost {
+	c := f.cost(size, n)
+	if times.WindowSample > 0 && f.merges() && !f.isSketch() {
+		c.build, c.finalize = n*times.WindowSample, times.WindowRow
+	}
+	return c
+}
 
 func (f Family) isSketch() bool { return families[f].metric != memo.Exact }
 

@@ -115,7 +115,8 @@ func addFanOut(sp *space, n *node, t tree, w work, in memo.Input) {
 	scan := n.scan()
 	scan.FanOut = t.FanOut
 	c := sp.candidate(n.group, Payload{Operator: scan}, w, in)
-	c.Cost += n.frame.points * t.nodes * hopCost
-	c.Latency = latency(n.frame.points * (t.depth*float64(hopLatency) + t.heaviest*w.nanoseconds()))
+	// A request goes through the tree once, for all of its steps.
+	c.Cost += n.frame.executions() * t.nodes * hopCost / n.frame.steps
+	c.Latency = latency(t.depth*float64(hopLatency)/n.frame.steps + t.heaviest*n.frame.perStep(w).nanoseconds())
 	sp.add(c)
 }

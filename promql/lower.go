@@ -39,8 +39,6 @@ func (ns *nodes) frame(f frame) *frame {
 	return ns.frames[f]
 }
 
-func (ns *nodes) top() *frame { return ns.frame(frame{points: 1}) }
-
 // lower returns the node of an expression.
 func (ns *nodes) lower(e *normal.Expr, f *frame) *node {
 	if e.Kind == normal.Select && !needsSelector(e) {
@@ -131,7 +129,7 @@ func (ns *nodes) use(n *node, r reader) {
 			kind, name = KindScan, n.scan().subject()
 		}
 		key := strconv.Itoa(len(ns.used))
-		n.group = ns.draft.newGroup(kind, key, name, n.frame, n.shape.Series, n.outputBytes())
+		n.group = ns.draft.newGroup(kind, key, name, n.frame, n.shape.Series, n.bytesOf(n.shape))
 		ns.used = append(ns.used, n)
 	}
 	// A function with a state reads its scan through that state, if at all.

@@ -94,15 +94,18 @@ func (n *node) selector() normal.Selector {
 	return n.expr.Selector
 }
 
-func (n *node) outputBytes() float64 {
+// bytesOf returns the size of some series with the labels that the node keeps.
+func (n *node) bytesOf(s *estimate.Shape) float64 {
 	kept := normal.AllLabels()
 	if n.isScan() {
 		kept = n.labels
 	} else if n.expr.Kind == normal.Aggregation && !n.expr.PicksRows() && !n.expr.Constant {
 		kept = n.expr.Grouping
 	}
-	return n.shape.Series * (width(kept)*opcost.LabelBytes + n.shape.Samples*opcost.SampleBytes)
+	return s.Series * (width(kept)*opcost.LabelBytes + s.Samples*sampleBytes(s))
 }
+
+func sampleBytes(s *estimate.Shape) float64 { return opcost.SampleBytes + s.Buckets*opcost.ValueBytes }
 
 // width returns how many labels a row has.
 func width(g normal.Grouping) float64 {

@@ -15,13 +15,14 @@ type Payload struct {
 
 // Operator is one of the operator types of this package. Each is a function of
 // an evaluation time t and of its candidate's inputs at t, except that
-// [Subquery] picks the times of its input, and [Source], [Buffer] and [Tumble]
-// give data for all times. A value is one of:
+// [Subquery] and [Retain] pick the times of their input, and [Source], [Buffer],
+// [Tumble] and [Retain] give data for all times. A value is one of:
 //
 //   - samples: series with all their samples, stale markers included;
 //   - a PromQL scalar, string, instant vector or range vector;
 //   - states: one state of a [Family] per series or group that has a value;
-//   - a chain: states for each window (i·width, (i+1)·width] of Unix time.
+//   - a chain: states for each window (i·width, (i+1)·width] of Unix time;
+//   - steps: an instant vector for each multiple of a step.
 //
 // Series keep __name__ through scans, states and chains.
 type Operator interface {
@@ -105,6 +106,14 @@ type Subquery struct {
 	Step   time.Duration
 }
 
+// Retain evaluates its input, an instant vector, once at each multiple of Step as
+// that time comes, and keeps the results.
+type Retain struct{ Step time.Duration }
+
+// Recall reads the steps of a [Retain]. With a range it gives those in Window as
+// a range vector, as a [Subquery] would. Without one it gives the step at t.
+type Recall struct{ Window Window }
+
 // Summarize builds one state for each series of a range vector.
 type Summarize struct {
 	Family Family
@@ -145,28 +154,34 @@ type Merge struct {
 	Matchers Selector
 }
 
-// Stitch gives per-series states over Window from two levels. The two ends come
-// from the first input: a chain of width Narrow or, if Narrow is 0, a [Scan] of
-// the ends. The middle is every window of the second input, a chain of width
-// Wide, that lies wholly within Window. Parts merge oldest first.
-// Each chain's sketches are at least Size, and the two may differ.
+// Stitch gives per-series states over Window from two or more levels. The middle
+// is every window of the second input, a chain of width Wide, that lies wholly
+// within Window. Each further input, a chain of a width in Between, covers
+// likewise what the wider ones leave. The two ends that remain come from the
+// first input: a chain of width Narrow or, if Narrow is 0, a [Scan] of the ends.
+// Parts merge oldest first. Each chain's sketches are at least Size, and they
+// may differ.
 type Stitch struct {
 	Family Family
 	Size   Size
 	Window Window
 	Wide   time.Duration
-	Narrow time.Duration
+	// Between is widest first. Each width divides the one before it, and Wide.
+	Between []time.Duration
+	Narrow  time.Duration
 	// Matchers, if any, picks series from the chains of a wider selection.
 	Matchers Selector
 }
 
 // Finalize turns states into the instant vector that Function would give on
 // what they summarize, or an estimate of it. Per-series states lose __name__,
-// __type__ and __unit__, and a group's labels are those of its [Collect].
+// __type__ and __unit__, except for last_over_time. A group's labels are those
+// of its [Collect].
 type Finalize struct {
 	// Function is one of:
 	//
-	//	Sum                   sum_over_time, count_over_time, avg_over_time
+	//	Sum                   sum_over_time, count_over_time, avg_over_time, present_over_time
+	//	Last                  last_over_time
 	//	Min, Max              min_over_time, max_over_time
 	//	Counter               rate, increase, delta
 	//	Sort, KLL, DDSketch   quantile_over_time, quantile
@@ -208,6 +223,8 @@ func (Filter) operator()    {}
 func (Evaluate) operator()  {}
 func (Verbatim) operator()  {}
 func (Subquery) operator()  {}
+func (Retain) operator()    {}
+func (Recall) operator()    {}
 func (Summarize) operator() {}
 func (Collect) operator()   {}
 func (Tumble) operator()    {}

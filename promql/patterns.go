@@ -9,12 +9,14 @@ import (
 // familyOf returns the exact family from which a range function can be read.
 func familyOf(function string) Family {
 	switch function {
-	case "sum_over_time", "count_over_time", "avg_over_time":
+	case "sum_over_time", "count_over_time", "avg_over_time", "present_over_time":
 		return Sum
 	case "min_over_time":
 		return Min
 	case "max_over_time":
 		return Max
+	case "last_over_time":
+		return Last
 	case "rate", "increase", "delta":
 		return Counter
 	case "quantile_over_time":

@@ -11,6 +11,9 @@ type Problem struct {
 	Skipped []Skipped
 	// Assumptions lists the defaults that were used, by statistic and subject.
 	Assumptions []Assumption
+	// Warnings names the queries that read a metric which the server lacks, each
+	// after its source.
+	Warnings []string
 	// Baseline is nil if the deployment retains no raw data.
 	Baseline *Baseline
 }
@@ -37,13 +40,14 @@ type Skipped struct {
 func (s Skipped) String() string { return s.Source + ": " + s.Reason }
 
 // Baseline is the cost per second of answering each query alone, exactly and
-// from raw data.
+// from raw data. With [Deployment.Prometheus], it is what a stock server pays.
 type Baseline struct {
 	// Total is the sum of Queries and Retention.
 	Total float64
 	// Queries follows the memo's queries.
 	Queries []float64
-	// Retention pays, once, for the raw data that the queries read.
+	// Retention pays, once, for the raw data that the queries read. With
+	// [Deployment.Prometheus] it is 0.
 	Retention float64
 }
 
@@ -81,6 +85,8 @@ const (
 	KindState = "state"
 	// KindChain is one family's states for each window of one width.
 	KindChain = "chain"
+	// KindSteps is the values of a PromQL expression at each multiple of a step.
+	KindSteps = "steps"
 	// KindResult is the value of a PromQL expression.
 	KindResult = "result"
 )

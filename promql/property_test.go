@@ -34,7 +34,7 @@ func (g generator) series() string {
 	if g.IntN(5) == 0 {
 		return g.selector()
 	}
-	function := oneOf(g, "rate(", "rate(", "increase(", "avg_over_time(", "max_over_time(", "deriv(",
+	function := oneOf(g, "rate(", "rate(", "increase(", "avg_over_time(", "max_over_time(", "last_over_time(", "deriv(",
 		"quantile_over_time(0.9, ", "quantile_over_time(0.9, ", "quantile_over_time(0.5, ")
 	return function + g.selector() + g.window() + ")"
 }
@@ -73,6 +73,7 @@ func (g generator) workload() promql.Workload {
 	w := promql.Workload{
 		Metrics: map[string]promql.Metric{"data": data},
 		Deployment: oneOf(g, promql.Deployment{}, promql.Deployment{}, promql.Deployment{MemoryOnly: true}, promql.Deployment{NoRaw: true},
+			promql.Deployment{Prometheus: true}, promql.Deployment{ResultsRetained: true, ManyLevels: true},
 			promql.Deployment{NoIngestion: true}, promql.Deployment{NoIngestion: true, ResultsRetained: true}),
 	}
 	series := []string{g.series(), g.series(), g.series()}[:1+g.IntN(3)]

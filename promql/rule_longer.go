@@ -80,18 +80,18 @@ func lengthen(sp *space, v view, schedule memo.Schedule, served []*node) {
 		switch {
 		case n == longer:
 		case rangeOf(n) == rangeOf(longer):
-			sp.derive(n, longer, filter(n, longer, normal.AllLabels()))
+			sp.derive(n, longer, filter(sp, n, longer, normal.AllLabels()))
 		default:
-			sp.derive(n, longer, slice(n, longer))
+			sp.derive(n, longer, slice(sp, n, longer))
 		}
 	}
 }
 
-func slice(scan, longer *node) step {
+func slice(sp *space, scan, longer *node) step {
 	op := Slice{Window: windowOf(scan.expr), Matchers: Selector(scan.selector().Minus(longer.selector()))}
 	operations := scan.rows * opcost.SliceRow
 	if len(op.Matchers) > 0 {
-		operations += narrowing(opcost.FilterRow, scan.rows, longer.rows)
+		operations += sp.narrowing(opcost.FilterRow, scan.rows, longer.rows)
 	}
 	return step{rule: LongerScan, operator: op, operations: operations}
 }

@@ -29,7 +29,7 @@ func shareRankings(sp *space) {
 		for _, n := range rankings {
 			if e := n.expr; n != longest {
 				limit := Limit{K: e.K(), Bottom: e.Op == "bottomk", Grouping: Grouping(e.Grouping)}
-				sp.derive(n, longest, step{rule: Ranking, operator: limit, operations: longest.rows * aggregateRow(e.Grouping, 0)})
+				sp.derive(n, longest, step{rule: Ranking, operator: limit, operations: longest.rows * aggregateRow(sp.times, e.Grouping, 0)})
 			}
 		}
 	}

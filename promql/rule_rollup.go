@@ -43,19 +43,19 @@ func addGroupings(sp *space, schedule memo.Schedule, wanted []*node) []*node {
 		sp.nodes.produce(finer, schedule, pick(wanted, c.serves))
 		for _, i := range c.serves {
 			if wanted[i] != finer {
-				sp.derive(wanted[i], finer, regroup(wanted[i], c.labels, views[i].selector.Minus(c.selector)))
+				sp.derive(wanted[i], finer, regroup(sp, wanted[i], c.labels, views[i].selector.Minus(c.selector)))
 			}
 		}
 	}
 	return producers
 }
 
-func regroup(n *node, finer normal.Grouping, matchers normal.Selector) step {
+func regroup(sp *space, n *node, finer normal.Grouping, matchers normal.Selector) step {
 	op := Regroup{Aggregation: n.expr.Op, Grouping: Grouping(n.expr.Grouping), Matchers: Selector(matchers)}
 	if op.Aggregation == "count" {
 		op.Aggregation = "sum"
 	}
-	perRow := aggregateRow(n.expr.Grouping, 1)
+	perRow := aggregateRow(sp.times, n.expr.Grouping, 1)
 	if len(matchers) > 0 {
 		perRow += opcost.FilterRow
 	}
@@ -91,7 +91,7 @@ func splitAverage(sp *space, n *node, schedule memo.Schedule) {
 		}
 	}
 	quotient := Evaluate{Expr: Placeholder(0) + " / " + Placeholder(1)}
-	c := sp.candidate(n.group, Payload{Operator: quotient, Rule: RollUp}, work{operations: 2 * n.rows * opcost.JoinRow},
+	c := sp.candidate(n.group, Payload{Operator: quotient, Rule: RollUp}, work{operations: 2 * n.rows * sp.times.JoinRow},
 		memo.Input{Group: sum.id, Passes: passes(n)}, memo.Input{Group: count.id})
 	c.Op = "average as " + c.Op
 	sp.addLater(c, nil)

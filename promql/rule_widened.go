@@ -3,10 +3,10 @@ package promql
 import "github.com/planselect/planselect/internal/prom/opcost"
 
 // project gets a scan from one of the same series with more labels.
-func project(scan, wider *node) (step, bool) {
+func project(sp *space, scan, wider *node) (step, bool) {
 	if len(scan.selector()) != len(wider.selector()) {
 		return step{}, false
 	}
-	operations := narrowing(opcost.ProjectRow, scan.shape.Series, wider.shape.Series)
+	operations := sp.narrowing(opcost.ProjectRow, scan.shape.Series, wider.shape.Series)
 	return step{rule: WidenedScan, operator: Project{Labels: Grouping(scan.labels)}, operations: operations}, true
 }

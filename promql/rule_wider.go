@@ -10,17 +10,17 @@ import (
 )
 
 // filter gets a scan or a range function from that of a wider selection.
-func filter(n, wider *node, labels normal.Grouping) step {
+func filter(sp *space, n, wider *node, labels normal.Grouping) step {
 	return step{
 		rule:       WiderSelection,
 		operator:   Filter{Matchers: Selector(n.selector().Minus(wider.selector())), Labels: Grouping(labels)},
-		operations: narrowing(opcost.FilterRow, n.shape.Series, wider.shape.Series),
+		operations: sp.narrowing(opcost.FilterRow, n.shape.Series, wider.shape.Series),
 	}
 }
 
 // filterScan gets a scan from one with fewer matchers.
-func filterScan(scan, wider *node) (step, bool) {
-	return filter(scan, wider, scan.labels), len(scan.selector()) > len(wider.selector())
+func filterScan(sp *space, scan, wider *node) (step, bool) {
+	return filter(sp, scan, wider, scan.labels), len(scan.selector()) > len(wider.selector())
 }
 
 // widenResults lets a range function's result be filtered from that of a wider
@@ -50,7 +50,7 @@ func widenResults(sp *space) {
 		for _, t := range p.narrow.targets.items {
 			p.wider.targets.add(t)
 		}
-		s := filter(p.narrow, p.wider, normal.AllLabels())
+		s := filter(sp, p.narrow, p.wider, normal.AllLabels())
 		s.passes = []memo.ErrorMetric{memo.RankError, memo.RelativeError}
 		sp.derive(p.narrow, p.wider, s)
 	}
@@ -87,7 +87,7 @@ func widenStates(sp *space) {
 		return cmp.Compare(len(b.narrow.selector()), len(a.narrow.selector()))
 	})
 	for _, p := range whileSound(sp.draft, slices.All(ordered)) {
-		filterState(sp.draft, p.narrow, p.wider)
+		filterState(sp, p.narrow, p.wider)
 	}
 }
 
@@ -104,12 +104,12 @@ func produceState(d *draft, producer *state, schedule memo.Schedule, served []*s
 	producer.private = producer.private || private
 }
 
-func filterState(d *draft, s, wider *state) {
-	how := filter(s.input, wider.input, normal.AllLabels())
+func filterState(sp *space, s, wider *state) {
+	how := filter(sp, s.input, wider.input, normal.AllLabels())
 	payload, w := Payload{Operator: how.operator, Rule: how.rule}, work{operations: how.operations}
 	for _, size := range s.sizes.items {
 		wider.sizes.add(size)
-		d.addLater(s.candidate(d, size, payload, w, memo.Input{Group: wider.id, Require: size.requirement()}), wider.group)
+		sp.addLater(s.candidate(sp.draft, size, payload, w, memo.Input{Group: wider.id, Require: size.requirement()}), wider.group)
 	}
 }
 
@@ -131,7 +131,7 @@ func widenBuffers(sp *space) {
 				// A selector inside a [Verbatim] has no group to add to.
 				if n.group != nil && len(n.selector()) > len(c.selector) {
 					in := memo.Input{Group: sp.storage.buffer(c.selector).id, Keep: n.keep()}
-					sp.addLater(sp.candidate(n.group, Payload{Operator: n.scan(), Rule: WiderSelection}, scanWork(n), in), nil)
+					sp.addLater(sp.candidate(n.group, Payload{Operator: n.scan(), Rule: WiderSelection}, scanWork(sp, n), in), nil)
 				}
 			}
 		}

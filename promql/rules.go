@@ -2,7 +2,8 @@ package promql
 
 import (
 	"slices"
-	"time"
+
+	"github.com/planselect/planselect/memo"
 )
 
 // Rule names a sharing rule.
@@ -10,14 +11,16 @@ type Rule string
 
 // The sharing rules.
 const (
-	TumblingWindows Rule = "tumbling-windows"
-	TwoLevelWindows Rule = "two-level-windows"
-	WidenedScan     Rule = "widened-scan"
-	LongerScan      Rule = "longer-scan"
-	Ranking         Rule = "ranking"
-	RollUp          Rule = "roll-up"
-	Sizes           Rule = "sizes"
-	WiderSelection  Rule = "wider-selection"
+	TumblingWindows   Rule = "tumbling-windows"
+	TwoLevelWindows   Rule = "two-level-windows"
+	MultiLevelWindows Rule = "multi-level-windows"
+	RetainedSteps     Rule = "retained-steps"
+	WidenedScan       Rule = "widened-scan"
+	LongerScan        Rule = "longer-scan"
+	Ranking           Rule = "ranking"
+	RollUp            Rule = "roll-up"
+	Sizes             Rule = "sizes"
+	WiderSelection    Rule = "wider-selection"
 )
 
 // sharingRules both names the rules and runs them: a rule is on exactly if it
@@ -26,6 +29,8 @@ const (
 var sharingRules = []sharingRule{
 	{name: TumblingWindows, cuts: tumblingCuts},
 	{name: TwoLevelWindows, cuts: twoLevelCuts},
+	{name: MultiLevelWindows, cuts: multiLevelCuts},
+	{name: RetainedSteps, results: retainSteps},
 	{name: WidenedScan, narrow: project},
 	{name: LongerScan, scans: lengthenScans},
 	{name: Ranking, results: shareRankings},
@@ -40,11 +45,11 @@ type sharingRule struct {
 	// results, states and scans each run once, before the groups of that kind
 	// get the candidates that need no rule.
 	results, states, scans pass
-	// cuts adds ways to cover a state's range with windows to those of earlier
-	// rules. Windows of the exact width make it up at every evaluation.
-	cuts func(earlier []cut, s *state, exact time.Duration) []cut
+	// cuts adds ways to cover a state's range with windows, on one schedule, to
+	// those of earlier rules.
+	cuts func(sp *space, earlier []cut, s *state, schedule memo.Schedule) []cut
 	// narrow says how to get a scan from one with more series or labels.
-	narrow func(scan, wider *node) (step, bool)
+	narrow func(sp *space, scan, wider *node) (step, bool)
 	// widens lets the other rules read a selection with fewer matchers.
 	widens bool
 	// sharesSizes lets an estimate read any sketch that is large enough.
@@ -79,22 +84,22 @@ func (rules ruleSet) run(sp *space, which func(sharingRule) pass) {
 	}
 }
 
-func (rules ruleSet) cuts(s *state, exact time.Duration) []cut {
+func (rules ruleSet) cuts(sp *space, s *state, schedule memo.Schedule) []cut {
 	var cuts []cut
 	for _, r := range rules {
 		if r.cuts != nil {
-			cuts = r.cuts(cuts, s, exact)
+			cuts = r.cuts(sp, cuts, s, schedule)
 		}
 	}
 	return cuts
 }
 
-func (rules ruleSet) narrow(scan, wider *node) (step, bool) {
+func (rules ruleSet) narrow(sp *space, scan, wider *node) (step, bool) {
 	for _, r := range rules {
 		if r.narrow == nil {
 			continue
 		}
-		if s, ok := r.narrow(scan, wider); ok {
+		if s, ok := r.narrow(sp, scan, wider); ok {
 			return s, true
 		}
 	}

@@ -26,6 +26,18 @@ func deployed(d promql.Deployment, w promql.Workload) promql.Workload {
 	return w
 }
 
+// refreshed makes the queries range queries over an hour, with a step of 15s.
+func refreshed(interval time.Duration, w promql.Workload) promql.Workload {
+	for i := range w.Queries {
+		w.Queries[i].Schedule = promql.Schedule{Interval: interval, Step: 15 * time.Second, Span: time.Hour}
+	}
+	return w
+}
+
+func retaining(w promql.Workload) promql.Workload {
+	return deployed(promql.Deployment{ResultsRetained: true}, w)
+}
+
 // apart puts the first query on another schedule than the rest.
 func apart(exprs ...string) promql.Workload {
 	return every(workload(exprs...), 30*time.Second, time.Minute)
@@ -61,6 +73,31 @@ var ruleCases = map[promql.Rule]struct{ hits, misses []promql.Workload }{
 			workload("rate(m[2m])"),
 			workload("deriv(m[3d])"),
 			every(workload("rate(m[3d])"), 72*time.Hour),
+		},
+	},
+	promql.MultiLevelWindows: {
+		hits: []promql.Workload{
+			refreshed(15*time.Second, within(memo.RelativeError, 0.05, workload("quantile_over_time(0.99, m[6h])"))),
+			deployed(promql.Deployment{ManyLevels: true}, every(workload("rate(m[30d])"), 15*time.Second)),
+		},
+		misses: []promql.Workload{
+			every(workload("rate(m[30d])"), 15*time.Second),
+			deployed(promql.Deployment{ManyLevels: true}, workload("rate(m[10m])")),
+			deployed(promql.Deployment{ManyLevels: true}, every(workload("rate(m[1d])"), 7*time.Hour)),
+		},
+	},
+	promql.RetainedSteps: {
+		hits: []promql.Workload{
+			retaining(refreshed(time.Minute, workload("sum(deriv(m[5m]))"))),
+			retaining(refreshed(time.Minute, within(memo.RankError, 0.05, workload("quantile_over_time(0.9, m[1h])")))),
+			retaining(workload("max_over_time(sum(rate(m[5m]))[1d:1m])")),
+		},
+		misses: []promql.Workload{
+			refreshed(time.Minute, workload("sum(m)")),
+			retaining(workload("sum(m)")),
+			retaining(refreshed(61*time.Minute+time.Second, workload("sum(m)"))),
+			retaining(refreshed(time.Minute, workload("sum(m @ end())", "sum(m offset -1m)", "sum(m) * range()", "scalar(m)"))),
+			retaining(workload("max_over_time(sum(m)[1d:1m] @ 1000)", "max_over_time(sum(m @ start())[1d:1m])")),
 		},
 	},
 	promql.WidenedScan: {

@@ -3,6 +3,7 @@ package promql
 import (
 	"slices"
 
+	"github.com/planselect/planselect/internal/prom/estimate"
 	"github.com/planselect/planselect/internal/prom/normal"
 	"github.com/planselect/planselect/internal/prom/opcost"
 	"github.com/planselect/planselect/memo"
@@ -14,7 +15,7 @@ func addScans(sp *space) {
 		if !n.isScan() {
 			continue
 		}
-		w, in := scanWork(n), sp.storage.samples(n)
+		w, in := scanWork(sp, n), sp.storage.samples(n)
 		trees := sp.storage.treesOf(n.selector())
 		if len(trees) == 0 {
 			sp.add(sp.candidate(n.group, Payload{Operator: n.scan()}, w, in))
@@ -25,9 +26,37 @@ func addScans(sp *space) {
 	}
 }
 
-func scanWork(scan *node) work {
-	s := scan.shape
-	return work{operations: s.Series * (opcost.ScanSeries + s.Samples*opcost.ScanSample), scannedBytes: scan.outputBytes()}
+// scanWork returns the work of a scan in one request. Where its windows overlap
+// from one point to the next, it decodes the samples that they share once.
+func scanWork(sp *space, scan *node) work {
+	f, times := scan.frame, sp.times
+	read := readInRequest(sp, scan)
+	perSample := times.ScanSample + read.Buckets*times.DecodeBucket
+	return work{
+		once: times.Selector + read.Series*(times.ScanSeries+read.Samples*perSample) +
+			(f.points-1)*scan.shape.Series*times.StepRow,
+		scannedBytes: scan.bytesOf(read),
+	}
+}
+
+// readInRequest returns the series and samples that a scan decodes in one request.
+func readInRequest(sp *space, scan *node) *estimate.Shape {
+	f, window := scan.frame, scan.shape
+	if f.points == 1 {
+		return window
+	}
+	read := sp.nodes.estimator.Select(scan.selector(), f.extent+rangeOf(scan))
+	if read.Series == 0 {
+		return &read
+	}
+	if scan.ends > 0 {
+		// Each of the two ends moves along the extent.
+		read.Samples = min(read.Samples, 2*read.SamplesIn(f.extent+scan.ends))
+	}
+	// Between windows that lie far apart, whole chunks are skipped.
+	apart := window.Series * (f.points*window.Samples + (f.points-1)*opcost.ChunkSamples/2)
+	read.Samples = min(read.Samples, apart/read.Series)
+	return &read
 }
 
 // narrowScans finds the scans that hold the series and labels of several others
@@ -54,7 +83,7 @@ func narrowFrom(sp *space, wider *node, schedule memo.Schedule, wanted []*node) 
 	var served []*node
 	var steps []step
 	for _, n := range wanted {
-		if s, ok := sp.rules.narrow(n, wider); ok || n == wider {
+		if s, ok := sp.rules.narrow(sp, n, wider); ok || n == wider {
 			served, steps = append(served, n), append(steps, s)
 		}
 	}

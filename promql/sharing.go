@@ -3,7 +3,6 @@ package promql
 import (
 	"slices"
 
-	"github.com/planselect/planselect/internal/prom/opcost"
 	"github.com/planselect/planselect/memo"
 )
 
@@ -25,12 +24,17 @@ func (b *buckets[K, T]) file(alike K, g *group, item T) {
 	}
 }
 
+// newContext returns a reader that is no query.
+func (d *draft) newContext(schedule memo.Schedule) reader {
+	d.sharedContexts++
+	return reader{schedule: schedule, context: -d.sharedContexts}
+}
+
 // contextsOf returns the contexts in which a producer is worth computing for
 // the groups that it serves: its own shared one, and each that reads two of
 // them. It reports whether there is any of the latter.
 func (d *draft) contextsOf(schedule memo.Schedule, served []*group) (readers []reader, private bool) {
-	d.sharedContexts++
-	readers = []reader{{schedule: schedule, context: -d.sharedContexts}}
+	readers = []reader{d.newContext(schedule)}
 	reads := map[int]int{}
 	for _, g := range served {
 		for _, r := range g.readers.items {
@@ -68,8 +72,9 @@ type derivation struct {
 
 // step is how a rule gets a consumer from its producer.
 type step struct {
-	rule       Rule
-	operator   Operator
+	rule     Rule
+	operator Operator
+	// operations is the nanoseconds that one evaluation takes.
 	operations float64
 	// passes lists the errors that the operator does not enlarge.
 	passes []memo.ErrorMetric
@@ -91,8 +96,8 @@ func (d *draft) addLater(c memo.Candidate, producer *group) {
 // or by one call that takes the input as it is and masks the others. Were only
 // the first offered, aggregating a whole input and regrouping it could undercut
 // a filter that keeps most of it.
-func narrowing(perRow, kept, of float64) float64 {
-	return min(kept*perRow, opcost.Call+max(of-kept, 0)*perRow)
+func (d *draft) narrowing(perRow, kept, of float64) float64 {
+	return min(kept*perRow, d.times.Call+max(of-kept, 0)*perRow)
 }
 
 // sharedTag marks the shared candidates of a rule's producer.

@@ -24,6 +24,7 @@ type stateKey struct {
 type state struct {
 	*group
 	family Family
+	times  *opcost.Engine
 	// input is a range scan or, if collect is set, an instant vector.
 	input   *node
 	collect *Collect
@@ -62,6 +63,7 @@ func (ss *states) intern(subject string, rows float64, s *state) *state {
 	if *slot == nil {
 		key, name := strconv.Itoa(len(ss.index.values)), subject+" state of "+s.input.expr.Brief()
 		s.group = ss.draft.newGroup(KindState, key, name, s.input.frame, rows, 0)
+		s.times = &ss.draft.times
 		*slot = s
 	}
 	return *slot
@@ -90,7 +92,7 @@ func (ss *states) readExactly(n *node, family Family) {
 
 func (ss *states) addFinalize(s *state, r reading, rule Rule) {
 	payload := Payload{Operator: finalizeOf(r.result.expr, s.family, r.size.Size), Rule: rule}
-	w := work{operations: s.rows * s.cost(r.size).finalize}
+	w := work{operations: s.rows * s.cost(r.size).finalize, once: s.rows * s.times.FirstRow}
 	c := ss.draft.candidate(r.result.group, payload, w, memo.Input{Group: s.id, Require: r.size.requirement()})
 	c.Properties, c.Guarantees = r.size.properties(), r.guarantees
 	ss.draft.add(c)
@@ -107,7 +109,7 @@ func finalizeOf(e *normal.Expr, family Family, size Size) Finalize {
 
 func (s *state) selector() normal.Selector { return s.input.selector() }
 
-func (s *state) cost(size sizing) stateCost { return s.family.cost(size.Size, s.values) }
+func (s *state) cost(size sizing) stateCost { return s.family.costOn(*s.times, size.Size, s.values) }
 
 // merges reports whether the state can be put together from windows.
 func (s *state) merges() bool { return s.collect == nil && s.family.merges() }

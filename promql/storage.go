@@ -58,7 +58,10 @@ func (st *storage) buffers(scan *node) bool {
 func (st *storage) source(selector normal.Selector) *group {
 	metric := selector.Metric()
 	return st.stream(Source{Selector: Selector(metric)}, metric, func(c *memo.Candidate) {
-		c.Storage.Price = st.draft.prices.DiskByteSecond
+		// Prometheus keeps every metric for as long, whatever is read of it.
+		if !st.deployment.Prometheus {
+			c.Storage.Price = st.draft.prices.DiskByteSecond
+		}
 		if st.deployment.NoRaw {
 			c.Placement.Materialization, c.Storage = memo.Unmaterialized, memo.Storage{}
 		}
@@ -79,7 +82,7 @@ func (st *storage) stream(op Operator, selector normal.Selector, complete func(*
 	key := op.String()
 	if st.streams[key] == nil {
 		data := st.present(selector)
-		bytes := data.Series * data.SamplesIn(time.Second) * opcost.SampleBytes
+		bytes := data.Series * data.SamplesIn(time.Second) * sampleBytes(data)
 		g := st.draft.newGroup(KindSource, key, key, timeless(), data.Series, bytes)
 		st.streams[key] = g
 		c := st.draft.candidate(g, Payload{Operator: op}, work{})

@@ -8,7 +8,6 @@ import (
 	"github.com/prometheus/prometheus/model/labels"
 
 	"github.com/planselect/planselect/internal/prom/normal"
-	"github.com/planselect/planselect/internal/prom/opcost"
 	"github.com/planselect/planselect/memo"
 )
 
@@ -62,9 +61,9 @@ func addVerbatim(sp *space, n *node) {
 	var total work
 	var inputs []memo.Input
 	for _, read := range n.reads {
-		w, s, times := scanWork(read.scan), read.scan.shape, read.scan.frame.points/n.frame.points
-		total.operations += times * (w.operations + s.Series*(opcost.FunctionRow+s.Samples*opcost.RangeSample))
-		total.scannedBytes += times * w.scannedBytes
+		w, s := scanWork(sp, read.scan), read.scan.shape
+		total.once += w.once + read.scan.frame.points*s.Series*(sp.times.FunctionRow+s.Samples*sp.times.RangeSample)
+		total.scannedBytes += w.scannedBytes
 		in := sp.storage.samples(read.scan)
 		in.Keep += read.extra
 		inputs = append(inputs, in)

@@ -18,6 +18,9 @@ func (s *widthSet) note(largest cut) {
 	if largest.wide > 0 {
 		s.wide.add(largest.wide)
 	}
+	for _, width := range largest.between.widths() {
+		s.wide.add(width)
+	}
 }
 
 // maxWidths is the most widths of one selection and family that are closed

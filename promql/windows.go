@@ -11,7 +11,11 @@ import (
 
 // cut is a way to cover a range with windows. With no wide level, narrow
 // windows tumble across all of it. With no narrow level, the ends are raw.
-type cut struct{ wide, narrow time.Duration }
+type cut struct {
+	wide, narrow time.Duration
+	// between holds the further levels, from wide to narrow.
+	between rungs
+}
 
 // addWindows lets states be merged from chains, by the cuts that the rules offer.
 func addWindows(sp *space, widths Widths) {
@@ -88,10 +92,10 @@ func chainsOf(sp *space, states []*state, widths Widths) []*chains {
 
 // largestCuts returns, for each schedule and wide level of a state, the cut
 // with the widest narrow windows.
-func largestCuts(rules ruleSet, s *state) []cut {
+func largestCuts(sp *space, s *state) []cut {
 	if s.largestCuts == nil {
 		for _, schedule := range s.schedules() {
-			s.largestCuts = append(s.largestCuts, rules.cuts(s, exactWidth(s.input, schedule))...)
+			s.largestCuts = append(s.largestCuts, sp.rules.cuts(sp, s, schedule)...)
 		}
 		s.largestCuts = distinct(s.largestCuts)
 	}
@@ -114,7 +118,7 @@ func gridOf(s memo.Schedule) time.Duration { return gcd(s.Interval, gcd(s.Phase,
 // cuts returns the cuts to offer a state from these chains.
 func (from *chains) cuts(s *state) []cut {
 	var cuts set[cut]
-	for _, c := range largestCuts(from.sp.rules, s) {
+	for _, c := range largestCuts(from.sp, s) {
 		largest := c.narrow
 		if c.wide > 0 && !from.sp.deployment.NoRaw {
 			c.narrow = 0
@@ -133,7 +137,7 @@ func (from *chains) addMerges(s *state, c cut) {
 		payload, w, inputs := from.merge(s, size, c)
 		if len(from.filter(s)) > 0 {
 			payload.Rule = WiderSelection
-			w.operations += narrowing(opcost.FilterRow, s.rows, from.data.Series)
+			w.operations += from.sp.narrowing(opcost.FilterRow, s.rows, from.data.Series)
 		}
 		candidate := s.candidate(from.sp.draft, size, payload, w, inputs...)
 		// Times inside a subquery are multiples of the width, whatever the schedule.
@@ -152,13 +156,25 @@ func (from *chains) merge(s *state, size sizing, c cut) (Payload, work, []memo.I
 		op := Merge{Family: s.family, Size: size.Size, Window: window, Width: c.narrow, Matchers: from.filter(s)}
 		return Payload{op, TumblingWindows}, w, []memo.Input{in}
 	}
+	op := Stitch{
+		Family: s.family, Size: size.Size, Window: window,
+		Wide: c.wide, Between: c.between.widths(), Narrow: c.narrow, Matchers: from.filter(s),
+	}
 	middle, w := from.read(s, size, c.wide, window.Range)
-	ends, endsWork := from.readEnds(s, size, c.narrow, c.wide)
-	w.operations += endsWork.operations
-	op := Stitch{Family: s.family, Size: size.Size, Window: window, Wide: c.wide, Narrow: c.narrow, Matchers: from.filter(s)}
 	// A plain merge can read the chain of the ends too. The solver's bound is
 	// much tighter if both read it through their first input.
-	return Payload{op, TwoLevelWindows}, w, []memo.Input{ends, middle}
+	inputs := []memo.Input{{}, middle}
+	rule, wider := TwoLevelWindows, c.wide
+	for _, width := range op.Between {
+		in, more := from.read(s, size, width, wider)
+		inputs = append(inputs, in)
+		w.operations += more.operations
+		rule, wider = MultiLevelWindows, width
+	}
+	ends, more := from.readEnds(s, size, c.narrow, wider)
+	inputs[0] = ends
+	w.operations += more.operations
+	return Payload{op, rule}, w, inputs
 }
 
 // readEnds returns the input that supplies what wider windows leave of a state's

@@ -2,6 +2,7 @@ package promql
 
 import (
 	"cmp"
+	"slices"
 	"time"
 
 	"github.com/planselect/planselect/costs"
@@ -54,12 +55,27 @@ func (w Workload) withDefaults() Workload {
 	if w.Deployment.Sketches == nil {
 		w.Deployment.Sketches = Sketches()
 	}
+	if slices.ContainsFunc(w.Queries, func(q Query) bool { return q.Kind != PlainQuery }) {
+		w.Deployment.Prometheus = true
+	}
+	w.Deployment.ManyLevels = w.Deployment.ManyLevels || w.Deployment.Prometheus
 	return w
 }
 
 // Deployment says what the engine can do. The zero value maintains states as
 // samples arrive, retains raw data, and keeps no query-time result.
 type Deployment struct {
+	// Prometheus prices the workload as a Prometheus server pays: with its times,
+	// and with one retention for all metrics, which no plan shortens. It is implied
+	// by any query that is not a [PlainQuery].
+	Prometheus bool
+	// GroupsShare is set if queries of one schedule can share an evaluation even
+	// where their [Query.Group] differs. On Prometheus each group runs at a time of
+	// its own.
+	GroupsShare bool
+	// ManyLevels offers [MultiLevelWindows] to instant queries too, for a cheaper
+	// plan and a longer search. It is implied by Prometheus.
+	ManyLevels bool
 	// NoIngestion is set if nothing can be computed as samples arrive.
 	NoIngestion bool
 	// NoRaw is set if raw samples are not retained.
@@ -127,7 +143,7 @@ type Query struct {
 	MaxLatency time.Duration
 }
 
-// QueryKind says where a query comes from. It does not change the plan.
+// QueryKind says where a query comes from. See [Deployment.Prometheus].
 type QueryKind uint8
 
 // The kinds of query.

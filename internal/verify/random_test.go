@@ -43,7 +43,7 @@ var grammar = []struct {
 	{"<shift>", 2, []string{"", "", "", "", "", "", " offset 90s", " offset 1h", " offset -2m", " @ end()", " @ start()", " @ 1735689000"}},
 	{"<function>", 2, []string{
 		"rate(", "rate(", "increase(", "delta(", "sum_over_time(", "count_over_time(", "avg_over_time(", "min_over_time(", "max_over_time(",
-		"last_over_time(", "irate(", "changes(", "absent_over_time(", "quantile_over_time(0.9, ", "quantile_over_time(0.5, ",
+		"last_over_time(", "present_over_time(", "irate(", "changes(", "absent_over_time(", "quantile_over_time(0.9, ", "quantile_over_time(0.5, ",
 	}},
 	{"<series>", 2, []string{"<selector><shift>", "<function><selector><range><shift>)", "<function><selector><range><shift>)"}},
 	{"<by>", 4, []string{"", "by (job)", "by (zone)", "by (job, zone)", "by (code, job)", "without (instance)", "without (instance, job)", "by (__name__)"}},
@@ -86,7 +86,8 @@ func randomWorkload(seed uint64) promql.Workload {
 			Blocks: pick(d, promql.Blocks{}, promql.Blocks{}, promql.Blocks{Count: 9}, promql.Blocks{Sizes: []int64{1, 9, 4, 4, 2, 7}}),
 		}},
 		Deployment: pick(d, promql.Deployment{}, promql.Deployment{MemoryOnly: true}, promql.Deployment{NoRaw: true},
-			promql.Deployment{NoIngestion: true}, promql.Deployment{NoIngestion: true, ResultsRetained: true}),
+			promql.Deployment{NoIngestion: true}, promql.Deployment{NoIngestion: true, ResultsRetained: true},
+			promql.Deployment{ResultsRetained: true, ManyLevels: true}),
 	}
 	usual := promql.Schedule{Interval: time.Minute}
 	other := pick(d, usual, promql.Schedule{Interval: 40 * time.Second, Phase: 7 * time.Second},
@@ -116,6 +117,7 @@ func TestRandomWorkloadsAgreeWithPrometheus(t *testing.T) {
 		promql.Source{}, promql.Buffer{}, promql.Scan{}, promql.Project{}, promql.Slice{}, promql.Filter{},
 		promql.Evaluate{}, promql.Verbatim{}, promql.Subquery{}, promql.Summarize{}, promql.Collect{}, promql.Tumble{},
 		promql.Merge{}, promql.Stitch{}, promql.Finalize{}, promql.Regroup{}, promql.Limit{},
+		promql.Retain{}, promql.Recall{},
 	} {
 		unused[fmt.Sprintf("%T", op)] = true
 	}

@@ -57,7 +57,9 @@ func TestFixturesAgreeUnderEveryRule(t *testing.T) {
 func TestEveryRuleCanBeForcedIntoAPlan(t *testing.T) {
 	w := workloadOf(memo.Accuracy{Epsilon: 0.05, Delta: 0.01},
 		`rate(m[5m])`, `rate(m{job="a"}[5m])`, `rate(m[1h])`, `sum by (job) (m)`, `sum by (zone) (m)`,
-		`topk(2, m)`, `topk(3, m)`, `quantile_over_time(0.5, m[5m])`, `quantile_over_time(0.9, m[5m])`)
+		`topk(2, m)`, `topk(3, m)`, `quantile_over_time(0.5, m[5m])`, `quantile_over_time(0.9, m[5m])`,
+		`quantile_over_time(0.5, m[6h] offset 15s)`, `max_over_time(sum(m)[10m:1m])`)
+	w.Deployment = promql.Deployment{ResultsRetained: true, ManyLevels: true}
 	for _, rule := range promql.Rules() {
 		report := agreeing(t, w, rule, 0)
 		require.Positive(t, report.Rules[rule], rule)

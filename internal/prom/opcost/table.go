@@ -84,6 +84,10 @@ const (
 	AggregateMeasure = 4.0
 )
 
+// ChunkSamples is how many samples are compressed together. A reader decodes a
+// chunk from its start.
+const ChunkSamples = 120
+
 // Sizes, in bytes.
 const (
 	SampleBytes      = 16.0

@@ -113,15 +113,20 @@ func (f *frame) checkHolds(c *chain, after, until int64) error {
 
 // pick returns the series of a chain that a run reads.
 func (run *runState) pick(c *chain, matchers promql.Selector) []*chainSeries {
-	if run.picked == nil {
-		run.picked = []*chainSeries{}
-		for _, s := range c.series {
-			if memstore.Matches(s.labels, matchers) {
-				run.picked = append(run.picked, s)
-			}
+	picked, known := run.picked[c]
+	if known {
+		return picked
+	}
+	for _, s := range c.series {
+		if memstore.Matches(s.labels, matchers) {
+			picked = append(picked, s)
 		}
 	}
-	return run.picked
+	if run.picked == nil {
+		run.picked = map[*chain][]*chainSeries{}
+	}
+	run.picked[c] = picked
+	return picked
 }
 
 // assembly builds one series' state from parts that come oldest first.

@@ -8,11 +8,9 @@ import (
 	prom "github.com/prometheus/prometheus/promql"
 	"github.com/prometheus/prometheus/tsdb/chunkenc"
 
+	"github.com/planselect/planselect/internal/prom/opcost"
 	"github.com/planselect/planselect/internal/verify/memstore"
 )
-
-// ChunkSamples is how many samples are compressed together, as in Prometheus.
-const ChunkSamples = 120
 
 // rawData holds the store's samples in Prometheus's XOR chunks. The cost table
 // is measured on this executor, so a scan must do the decoding that a real one does.
@@ -52,7 +50,7 @@ func (d *rawData) selectSeries(matchers []*labels.Matcher) ([]rawSeries, error) 
 }
 
 func compress(all []prom.FPoint) (chunks []chunk, err error) {
-	for points := range slices.Chunk(all, ChunkSamples) {
+	for points := range slices.Chunk(all, opcost.ChunkSamples) {
 		c := chunk{points[0].T, points[len(points)-1].T, chunkenc.NewXORChunk()}
 		appender, err := c.Appender()
 		if err != nil {

@@ -11,7 +11,6 @@ import (
 	"github.com/prometheus/prometheus/promql/parser"
 
 	"github.com/planselect/planselect/internal/verify/memstore"
-	"github.com/planselect/planselect/memo"
 	"github.com/planselect/planselect/promql"
 )
 
@@ -82,30 +81,4 @@ func (f *frame) limit(ctx context.Context, op *promql.Limit, in []*value) (parse
 		ranking = "bottomk"
 	}
 	return f.overValues(ctx, fmt.Sprintf("%s %v (%d, %s)", ranking, op.Grouping, op.K, promql.Placeholder(0)), in)
-}
-
-// subquery evaluates its input in a frame of its own for each step.
-func (f *frame) subquery(ctx context.Context, op *promql.Subquery, input memo.RunID) (prom.Matrix, error) {
-	after, until := f.bounds(op.Window)
-	step := op.Step.Milliseconds()
-	rows, position := prom.Matrix{}, map[string]int{}
-	var key []byte
-	for at := (floorDiv(after, step) + 1) * step; at <= until; at += step {
-		done := map[memo.RunID]*value{}
-		inner := frame{Executor: f.Executor, Point: Point{at, f.Start, f.End}, shared: done, private: done}
-		inner.pinned = f.isFixed(op.Window)
-		v, err := inner.eval(ctx, input)
-		if err != nil {
-			return nil, err
-		}
-		for _, s := range v.result.(prom.Vector) {
-			key = s.Metric.Bytes(key)
-			i, ok := position[string(key)]
-			if !ok {
-				i, position[string(key)], rows = len(rows), len(rows), append(rows, prom.Series{Metric: s.Metric})
-			}
-			appendSample(&rows[i], at, s)
-		}
-	}
-	return rows, nil
 }

@@ -19,7 +19,7 @@ import (
 	"github.com/planselect/planselect/promql"
 )
 
-// Executor holds a program's chains between evaluations. It is not safe for
+// Executor holds a program's chains and kept steps between evaluations. It is not safe for
 // concurrent use.
 type Executor struct {
 	program Program
@@ -27,6 +27,8 @@ type Executor struct {
 	engine  *prom.Engine
 	coin    *rand.Rand
 	runs    []runState
+	// retained lists the kept steps, inputs first.
+	retained []*keptSteps
 	// scratch takes the samples of one series as they are decoded.
 	scratch []prom.FPoint
 }
@@ -38,17 +40,23 @@ type runState struct {
 	chain  *chain
 	// relabelled and picked remember the work done on each row's labels.
 	relabelled relabeller
-	picked     []*chainSeries
+	picked     map[*chain][]*chainSeries
+	// kept is the steps of a [promql.Retain].
+	kept *keptSteps
+	// overlap is what the points of one request have in common.
+	overlap overlap
 }
 
 // New returns an executor over a store, which must not change afterwards. The
 // engine gets the operators that the plan does not rewrite. The seed decides
 // the sketches' coin tosses.
 func New(program Program, store *memstore.Store, engine *prom.Engine, seed uint64) *Executor {
-	return &Executor{
+	e := &Executor{
 		program: program, raw: rawData{store: store, byLabels: map[string][]chunk{}}, engine: engine,
 		coin: rand.New(rand.NewPCG(seed, 2)), runs: make([]runState, len(program.Steps)),
 	}
+	e.findRetained()
+	return e
 }
 
 // Evaluation is one point of the queries of one schedule. Its answers have the
@@ -65,6 +73,9 @@ func (e *Executor) Begin(at Point) Evaluation { return Evaluation{e, at, map[mem
 
 // Answer returns a query's value.
 func (e Evaluation) Answer(ctx context.Context, q memo.QueryID) (parser.Value, error) {
+	if err := e.executor.catchUp(ctx, e.at.End); err != nil {
+		return nil, err
+	}
 	f := frame{Executor: e.executor, Point: e.at, shared: e.shared, private: map[memo.RunID]*value{}}
 	v, err := f.eval(ctx, f.program.Roots[q])
 	if err != nil {
@@ -80,6 +91,7 @@ type value struct {
 	samples *samples
 	chain   *chain
 	states  []state
+	kept    *keptSteps
 }
 
 // frame is one query's evaluation at one time.
@@ -89,6 +101,8 @@ type frame struct {
 	shared, private map[memo.RunID]*value
 	// pinned is set inside a subquery at a fixed time.
 	pinned bool
+	// inSubquery is set at one of the steps of a subquery.
+	inSubquery bool
 }
 
 func (f *frame) eval(ctx context.Context, id memo.RunID) (*value, error) {
@@ -103,7 +117,7 @@ func (f *frame) eval(ctx context.Context, id memo.RunID) (*value, error) {
 		return nil, err
 	}
 	inputs := make([]*value, len(step.Inputs))
-	if _, picksTimes := step.Operator.(promql.Subquery); !picksTimes {
+	if !picksTimes(step.Operator) {
 		for i, input := range step.Inputs {
 			var err error
 			if inputs[i], err = f.eval(ctx, input); err != nil {
@@ -117,6 +131,16 @@ func (f *frame) eval(ctx context.Context, id memo.RunID) (*value, error) {
 	}
 	done[id] = &v
 	return &v, nil
+}
+
+// picksTimes reports whether an operator evaluates its input itself.
+func picksTimes(op promql.Operator) bool {
+	switch op.(type) {
+	case promql.Subquery, promql.Retain:
+		return true
+	default:
+		return false
+	}
 }
 
 func (f *frame) apply(ctx context.Context, step *Step, run *runState, in []*value) (v value, err error) {
@@ -138,7 +162,11 @@ func (f *frame) apply(ctx context.Context, step *Step, run *runState, in []*valu
 	case promql.Verbatim:
 		v.result, err = f.overSamples(ctx, op.Expr, in)
 	case promql.Subquery:
-		v.result, err = f.subquery(ctx, &op, step.Inputs[0])
+		v.result, err = f.subquery(ctx, &op, run, step.Inputs[0])
+	case promql.Retain:
+		v.kept = run.kept
+	case promql.Recall:
+		v.result, err = f.recall(&op, run, in[0].kept)
 	case promql.Summarize:
 		v.states, err = f.summarize(&op, in[0].result.(prom.Matrix))
 	case promql.Collect:
@@ -148,7 +176,7 @@ func (f *frame) apply(ctx context.Context, step *Step, run *runState, in []*valu
 	case promql.Merge:
 		v.states, err = f.merge(&op, run, in[0].chain)
 	case promql.Stitch:
-		v.states, err = f.stitch(&op, run, in[1].chain, in[0])
+		v.states, err = f.stitch(&op, run, in)
 	case promql.Finalize:
 		v.result, err = f.finalize(&op, run, in[0].states)
 	case promql.Regroup:

@@ -91,11 +91,11 @@ var errCollision = errors.New("two series have the same labels once __name__ is 
 func (f *frame) finalize(op *promql.Finalize, run *runState, in []state) (prom.Vector, error) {
 	_, end := f.bounds(op.Window)
 	// A group has the labels that its aggregation gave it. Any other state is a series'.
-	perSeries := op.Window.Range > 0
+	dropsName := op.Window.Range > 0 && op.Family != promql.Last
 	nameless := func(set labels.Labels) (labels.Labels, bool) { return set.DropReserved(schema.IsMetadataLabel), true }
 	rows := make(prom.Vector, 0, len(in))
 	for i, s := range in {
-		if perSeries {
+		if dropsName {
 			s.labels, _ = run.relabelled.apply(i, s.labels, nameless)
 		}
 		switch {
@@ -112,7 +112,7 @@ func (f *frame) finalize(op *promql.Finalize, run *runState, in []state) (prom.V
 			}
 		}
 	}
-	if perSeries && severalMetrics(in) && rows.ContainsSameLabelset() {
+	if dropsName && severalMetrics(in) && rows.ContainsSameLabelset() {
 		return nil, errCollision
 	}
 	return rows, nil

@@ -10,7 +10,7 @@ import (
 	"github.com/planselect/planselect/promql"
 )
 
-// ends is one series' data for the two ends of a two-level window: narrow
+// ends is one series' data for the two ends of a stitched range: narrow
 // windows or raw points.
 type ends struct {
 	labels  labels.Labels
@@ -18,46 +18,72 @@ type ends struct {
 	points  []prom.FPoint
 }
 
-func (a *assembly) addEnd(e *ends, after, until int64) {
-	a.merge(e.windows, after, until)
-	if points := memstore.Between(e.points, after, until); len(points) > 0 {
-		a.state().Add(points)
-	}
+// level is one series' windows of one width.
+type level struct {
+	width   int64
+	windows []window
 }
 
-func (f *frame) stitch(op *promql.Stitch, run *runState, wide *chain, rest *value) ([]state, error) {
+// cover adds a range: the windows of the first level that lie wholly within it,
+// and what they leave on either side from the narrower levels and the ends.
+func (a *assembly) cover(levels []level, e *ends, after, until int64) {
+	if after == until {
+		return
+	}
+	if len(levels) == 0 {
+		a.merge(e.windows, after, until)
+		if points := memstore.Between(e.points, after, until); len(points) > 0 {
+			a.state().Add(points)
+		}
+		return
+	}
+	from, to := wholeWindows(after, until, levels[0].width)
+	a.cover(levels[1:], e, after, from)
+	a.merge(levels[0].windows, from, to)
+	a.cover(levels[1:], e, to, until)
+}
+
+// stitch takes the ends and then the chains, widest first.
+func (f *frame) stitch(op *promql.Stitch, run *runState, in []*value) ([]state, error) {
 	after, until := f.bounds(op.Window)
-	from, to := wholeWindows(after, until, wide.width)
-	outer, err := f.endsOf(rest, op.Matchers, after, until)
-	if err := errors.Join(err, f.checkHolds(wide, from, to)); err != nil {
+	outer, err := f.endsOf(in[0], op.Matchers, after, until)
+	if err != nil {
 		return nil, err
 	}
-	middle := run.pick(wide, op.Matchers)
-	states := make([]state, 0, len(middle))
-	// Both lists are in order of labels, and either may lack a series.
-	for len(middle)+len(outer) > 0 {
-		var m chainSeries
+	// Every list is in order of labels. The chains have all the series that are picked.
+	picked, levels := make([][]*chainSeries, len(in)-1), make([]level, len(in)-1)
+	for i, v := range in[1:] {
+		from, to := wholeWindows(after, until, v.chain.width)
+		if err := f.checkHolds(v.chain, from, to); err != nil {
+			return nil, err
+		}
+		picked[i], levels[i].width = run.pick(v.chain, op.Matchers), v.chain.width
+	}
+	states := make([]state, 0, len(picked[0]))
+	for row, s := range picked[0] {
 		var e ends
-		order := len(outer) - len(middle)
-		if len(middle) > 0 && len(outer) > 0 {
-			order = labels.Compare(middle[0].labels, outer[0].labels)
+		if len(outer) > 0 && labels.Equal(outer[0].labels, s.labels) {
+			e, outer = outer[0], outer[1:]
 		}
-		if order >= 0 {
-			e, m.labels, outer = outer[0], outer[0].labels, outer[1:]
+		for i := range levels {
+			if len(picked[i]) != len(picked[0]) {
+				return nil, errLevelsDiffer
+			}
+			levels[i].windows = picked[i][row].windows
 		}
-		if order <= 0 {
-			m, middle = *middle[0], middle[1:]
-		}
-		a := assembly{newValues: wide.newValues}
-		a.addEnd(&e, after, from)
-		a.merge(m.windows, from, to)
-		a.addEnd(&e, to, until)
+		a := assembly{newValues: in[1].chain.newValues}
+		a.cover(levels, &e, after, until)
 		if a.values != nil {
-			states = append(states, state{labels: m.labels, values: a.values})
+			states = append(states, state{labels: s.labels, values: a.values})
 		}
+	}
+	if len(outer) > 0 {
+		return nil, errLevelsDiffer
 	}
 	return states, nil
 }
+
+var errLevelsDiffer = errors.New("its levels are not of the same series")
 
 func (f *frame) endsOf(in *value, matchers promql.Selector, after, until int64) ([]ends, error) {
 	if in.chain == nil {

@@ -30,6 +30,8 @@ func (s *sum) Result(f *promql.Finalize, _ int64) (float64, bool) {
 	switch f.Function {
 	case "count_over_time":
 		return s.count, true
+	case "present_over_time":
+		return 1, true
 	case "avg_over_time":
 		return s.total/s.count + s.compensation/s.count, true
 	default:
@@ -57,3 +59,23 @@ func (e *extreme) Add(points []prom.FPoint) {
 func (e *extreme) Merge(later Values) { e.offer(later.(*extreme).best) }
 
 func (e *extreme) Result(*promql.Finalize, int64) (float64, bool) { return e.best, true }
+
+// latest is the last value, if there has been one.
+type latest struct {
+	value float64
+	seen  bool
+}
+
+func (l *latest) Add(points []prom.FPoint) {
+	if len(points) > 0 {
+		*l = latest{points[len(points)-1].F, true}
+	}
+}
+
+func (l *latest) Merge(later Values) {
+	if other := later.(*latest); other.seen {
+		*l = *other
+	}
+}
+
+func (l *latest) Result(*promql.Finalize, int64) (float64, bool) { return l.value, true }

@@ -31,6 +31,8 @@ func NewValues(family promql.Family, size promql.Size, coin *rand.Rand) (func() 
 		return func() Values { return newExtreme(-1) }, nil
 	case promql.Max:
 		return func() Values { return newExtreme(1) }, nil
+	case promql.Last:
+		return func() Values { return &latest{} }, nil
 	case promql.Counter:
 		return func() Values { return &counter{} }, nil
 	case promql.Sort:

@@ -13,7 +13,7 @@ import (
 	"github.com/prometheus/prometheus/model/labels"
 	prom "github.com/prometheus/prometheus/promql"
 
-	"github.com/planselect/planselect/internal/verify/executor"
+	"github.com/planselect/planselect/internal/prom/opcost"
 	"github.com/planselect/planselect/internal/verify/memstore"
 	"github.com/planselect/planselect/promql"
 )
@@ -50,7 +50,7 @@ func generate(store *memstore.Store, name string, m promql.Metric, before, after
 			set[d.label], rest = strconv.Itoa(rest%d.values), rest/d.values
 		}
 		// Series start at different times, so that a scan meets chunks at every phase.
-		start := epoch - before.Milliseconds() - rng.Int64N(executor.ChunkSamples*interval)
+		start := epoch - before.Milliseconds() - rng.Int64N(opcost.ChunkSamples*interval)
 		points, total := make([]prom.FPoint, (epoch+after.Milliseconds()-start)/interval+1), 0.0
 		for j := range points {
 			v := math.Round(1000 * math.Exp(1.5*rng.NormFloat64()))

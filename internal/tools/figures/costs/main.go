@@ -1,11 +1,12 @@
 //go:build unix
 
-// Command costs measures the reference executor for docs/costs.md.
+// Command costs measures the reference executor and Prometheus for docs/costs.md.
 //
-//	go run ./internal/tools/figures/costs table   rewrites the cost table
-//	go run ./internal/tools/figures/costs plans   compares predicted and measured CPU time
+//	go run ./internal/tools/figures/costs table        rewrites the executor's times
+//	go run ./internal/tools/figures/costs prometheus   rewrites those of the prometheus on the PATH
+//	go run ./internal/tools/figures/costs plans        compares predicted and measured CPU time
 //
-// The planner is compiled with the table, so the two cannot be one step.
+// The planner is compiled with the times, so these cannot be one step.
 package main
 
 import (
@@ -25,11 +26,13 @@ func main() {
 	runtime.GOMAXPROCS(1)
 	switch ctx := context.Background(); {
 	case len(os.Args) == 2 && os.Args[1] == "table":
-		check(writeTable(measureOperators(ctx)))
+		check(executorTable.write(measureOperators(ctx)))
+	case len(os.Args) == 2 && os.Args[1] == "prometheus":
+		check(prometheusTable.write(measurePrometheus(ctx)))
 	case len(os.Args) == 2 && os.Args[1] == "plans":
 		check(writePlans(measurePlans(ctx)))
 	default:
-		log.Fatal("usage: costs table|plans")
+		log.Fatal("usage: costs table|prometheus|plans")
 	}
 }
 

@@ -15,32 +15,45 @@ import (
 	"github.com/planselect/planselect/internal/tools/figures"
 )
 
-const tableSource = "internal/prom/opcost/table.go"
+// target is a list of times, as Go source and as a section of the page.
+type target struct {
+	source, section string
+	// line is how the source states a time, given its name and its value.
+	line string
+}
+
+var (
+	executorTable   = target{"internal/prom/opcost/table.go", "table", "%s = %.1f"}
+	prometheusTable = target{"internal/prom/opcost/prometheus.go", "prometheus", "%s: %.1f,"}
+)
 
 func round(v float64, digits int) float64 {
 	return must(strconv.ParseFloat(strconv.FormatFloat(v, 'g', digits, 64), 64))
 }
 
-func writeTable(entries []entry) error {
-	source, err := os.ReadFile(tableSource)
+func (t target) write(entries []entry) error {
+	source, err := os.ReadFile(t.source)
 	if err != nil {
 		return fmt.Errorf("%w: run this from the root of the repository", err)
 	}
 	text := "| constant | ns | for each |\n|---|--:|---|\n"
 	for _, e := range entries {
-		constant := regexp.MustCompile(`(?m)^\t` + e.name + ` +=.*$`)
+		constant := regexp.MustCompile(`(?m)^\t+` + e.name + `( +=|:).*$`)
 		if !constant.Match(source) {
-			return fmt.Errorf("%s has no constant %s", tableSource, e.name)
+			return fmt.Errorf("%s has no constant %s", t.source, e.name)
+		}
+		if e.nanoseconds < 0 {
+			return fmt.Errorf("%s came out at %.1f ns: measure again on an idle machine", e.name, e.nanoseconds)
 		}
 		ns := math.Round(10*round(e.nanoseconds, 2)) / 10
-		source = constant.ReplaceAll(source, fmt.Appendf(nil, "%s = %.1f", e.name, ns))
+		source = constant.ReplaceAll(source, fmt.Appendf(nil, t.line, e.name, ns))
 		text += fmt.Sprintf("| `%s` | %s | %s |\n", e.name, humanize.Commaf(ns), e.per)
 	}
-	if err := os.WriteFile(tableSource, must(format.Source(source)), 0o644); err != nil {
+	if err := os.WriteFile(t.source, must(format.Source(source)), 0o644); err != nil {
 		return err
 	}
 	fmt.Print(text)
-	return figures.Replace(page, "table", text)
+	return figures.Replace(page, t.section, text)
 }
 
 func writePlans(results []result) error {
