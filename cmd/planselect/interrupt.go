@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
@@ -39,13 +40,7 @@ func (s streams) holdInterrupt() (release func()) {
 // ends, as in a read or write that blocks, is left behind for the exit to end.
 func untilInterrupted(ctx context.Context, std streams, command func() error) error {
 	done := make(chan error, 1)
-	go func() {
-		err := command()
-		if ctx.Err() != nil && errors.Is(err, context.Canceled) {
-			err = errInterrupted
-		}
-		done <- err
-	}()
+	go func() { done <- blameInterrupt(ctx, command()) }()
 	select {
 	case err := <-done:
 		return err
@@ -65,5 +60,17 @@ func untilInterrupted(ctx context.Context, std streams, command func() error) er
 		return err
 	default:
 		return errInterrupted
+	}
+}
+
+// blameInterrupt makes an error that came after Ctrl-C say so.
+func blameInterrupt(ctx context.Context, err error) error {
+	switch {
+	case err == nil || ctx.Err() == nil || errors.Is(err, errInterrupted):
+		return err
+	case errors.Is(err, context.Canceled):
+		return errInterrupted
+	default:
+		return fmt.Errorf("%w: %w", errInterrupted, err)
 	}
 }

@@ -61,3 +61,12 @@ func TestCtrlCWaitsForHeldWorkAndForNothingElse(t *testing.T) {
 		})
 	}
 }
+
+func TestAnErrorAfterCtrlCSaysSoOnce(t *testing.T) {
+	ctx, interrupt := context.WithCancel(t.Context())
+	interrupt()
+	for err, want := range map[error]string{context.Canceled: "interrupted", errInterrupted: "interrupted", io.EOF: "interrupted: EOF"} {
+		assert.EqualError(t, blameInterrupt(ctx, err), want)
+		assert.Equal(t, err, blameInterrupt(t.Context(), err))
+	}
+}

@@ -39,7 +39,7 @@ func (f searchFlags) Validate() error {
 }
 
 // AfterApply is called by kong once the flags are set.
-func (f *searchFlags) AfterApply(std streams) error {
+func (f *searchFlags) AfterApply(std streams) error { //nolint:unparam // kong fixes the signature
 	if f.Trace {
 		f.logger = progress.Trace(std.stderr)
 	}

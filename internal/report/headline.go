@@ -114,6 +114,8 @@ func (p *Plan) Caveat() string {
 		return ""
 	case p.Headline == nil:
 		return "Stock Prometheus cannot run this plan."
+	case slices.ContainsFunc(p.Assumed, func(a Assumption) bool { return a.Statistic == promql.AssumedSeries }):
+		return "Stock Prometheus cannot run this plan. planselect rules writes what it can, and finds more with statistics."
 	default:
 		return "Stock Prometheus cannot run this plan. planselect rules writes what it can; its opt-in flags may save more."
 	}

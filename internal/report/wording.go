@@ -79,6 +79,9 @@ func legend(problem *pipeline.Problem) []string {
 
 // Counts says how many queries were planned and skipped.
 func (p *Plan) Counts() string {
+	if len(p.Queries) == 0 {
+		return "not read to its end"
+	}
 	counts := human.Count(len(p.Queries), "query", "queries")
 	if p.Cost.Known() {
 		counts += " planned"
