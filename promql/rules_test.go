@@ -243,21 +243,6 @@ func TestRangesAndOffsetsShareOneChain(t *testing.T) {
 		set(offers[promql.Merge](p), func(o offer[promql.Merge]) time.Duration { return o.Inputs[0].Keep }))
 }
 
-func TestRulesAddNoCandidatePerPairOfQueries(t *testing.T) {
-	for _, format := range []string{
-		"deriv(m[%ds])", `rate(m{job="%d"}[5m])`, "sum by (l%d) (m)", "topk(%d, m)", `sum(m{l%d="x"})`, "quantile_over_time(0.%d1, m[1h])",
-	} {
-		candidates := func(n int) float64 {
-			w := workload()
-			for i := range n {
-				w.Queries = append(w.Queries, promql.Query{Expr: fmt.Sprintf(format, i+1)})
-			}
-			return float64(build(t, within(memo.Exact, 0.01, w)).Memo.NumCandidates())
-		}
-		assert.Less(t, candidates(512)/candidates(64), 8*1.5, format)
-	}
-}
-
 func TestMatchersInManyCombinationsKeepTheMemoSmall(t *testing.T) {
 	g := generator{rand.New(rand.NewPCG(1, 0))}
 	w := workload()

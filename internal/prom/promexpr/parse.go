@@ -51,8 +51,8 @@ func Parse(text string) (parser.Expr, error) {
 	if len(text) > maxTokens && countTokens(text) > maxTokens {
 		return nil, fmt.Errorf("the expression has more than %d tokens", maxTokens)
 	}
-	if size := regexpSize(text); size > maxRegexpSize {
-		return nil, fmt.Errorf("its regular expressions expand to %d characters, over the limit of %d", size, maxRegexpSize)
+	if regexpSize(text) > maxRegexpSize {
+		return nil, fmt.Errorf("its regular expressions have more than %d characters, with counted repeats written out", maxRegexpSize)
 	}
 	expr, err := asWritten.ParseExpr(text)
 	if err != nil {

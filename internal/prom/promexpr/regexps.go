@@ -1,6 +1,7 @@
 package promexpr
 
 import (
+	"errors"
 	"fmt"
 	"regexp/syntax"
 	"strings"
@@ -68,6 +69,9 @@ func patternSize(quoted string) int {
 		return len(quoted)
 	}
 	tree, err := syntax.Parse(pattern, syntax.Perl)
+	if fault, ok := errors.AsType[*syntax.Error](err); ok && fault.Code == syntax.ErrLarge {
+		return maxRegexpSize + 1
+	}
 	if err != nil {
 		return len(quoted)
 	}
