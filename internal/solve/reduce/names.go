@@ -25,6 +25,7 @@ const (
 	Grain       Name = "grain"
 	Branching   Name = "branching"
 	PlanSearch  Name = "plan-search"
+	Splitting   Name = "splitting"
 	Extraction  Name = "extraction"
 	SlackBudget Name = "slack-budget"
 )
@@ -43,7 +44,7 @@ func Reductions() []Name {
 
 // Methods returns the names of all methods of the search.
 func Methods() []Name {
-	return []Name{CostShares, ReducedCost, Grain, Branching, PlanSearch, Extraction, SlackBudget}
+	return []Name{CostShares, ReducedCost, Grain, Branching, PlanSearch, Splitting, Extraction, SlackBudget}
 }
 
 // Runs reports whether a step is on.

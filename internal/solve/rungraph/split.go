@@ -12,32 +12,8 @@ func (g *Graph) Split() []*Graph {
 	if len(g.Roots) == 1 {
 		return []*Graph{g}
 	}
-	leader := g.AllNodes()
-	find := func(v NodeID) NodeID {
-		for leader[v] != v {
-			leader[v] = leader[leader[v]]
-			v = leader[v]
-		}
-		return v
-	}
-	unite := func(u, v NodeID) {
-		a, b := find(u), find(v)
-		leader[max(a, b)] = min(a, b)
-	}
-	holder := NodeID(None)
-	for v := range NodeID(len(g.Nodes)) {
-		for _, e := range g.EdgesOf(v) {
-			if g.Nodes[e.To].Kind != Settled {
-				unite(v, e.To)
-			}
-		}
-		if g.Nodes[v].Held > 0 && g.Budgeted() {
-			if holder != None {
-				unite(holder, v)
-			}
-			holder = v
-		}
-	}
+	sets, holder := g.connect(nil)
+	find := sets.find
 
 	type part struct {
 		nodes []NodeID
@@ -75,33 +51,49 @@ func (g *Graph) Split() []*Graph {
 	return graphs
 }
 
-// WithRoots returns the graph with other roots and another budget. The roots
-// must be nodes that nothing reads.
-func (g *Graph) WithRoots(roots []Root, maxHeld float64) *Graph {
-	changed := *g
-	changed.Roots, changed.MaxHeld = roots, maxHeld
-	if len(roots) == len(g.Roots) {
-		return &changed
+// LargestPart counts the edges of the largest part that the graph would have if
+// some nodes tied nothing to their readers.
+func (g *Graph) LargestPart(loose []NodeID) float64 {
+	sets, _ := g.connect(loose)
+	edges := make([]int, len(g.Nodes))
+	for v := range NodeID(len(g.Nodes)) {
+		edges[sets.find(v)] += len(g.EdgesOf(v))
 	}
-	return changed.Without(nil)
+	return float64(slices.Max(edges))
 }
 
-// WithNodes returns the graph with edited copies of its nodes.
-func (g *Graph) WithNodes(edit func(NodeID, *Node)) *Graph {
-	changed := *g
-	changed.Nodes = slices.Clone(g.Nodes)
-	for v := range changed.Nodes {
-		edit(NodeID(v), &changed.Nodes[v])
+// connect unites each node with its producers, but for loose and settled ones.
+// Under a budget it also unites all that hold bytes, and returns one of those, or None.
+func (g *Graph) connect(loose []NodeID) (sets nodeSets, holder NodeID) {
+	sets, holder = g.AllNodes(), None
+	for v := range NodeID(len(g.Nodes)) {
+		for _, e := range g.EdgesOf(v) {
+			if g.Nodes[e.To].Kind != Settled && !slices.Contains(loose, e.To) {
+				sets.unite(v, e.To)
+			}
+		}
+		if g.Nodes[v].Held > 0 && g.Budgeted() {
+			if holder != None {
+				sets.unite(holder, v)
+			}
+			holder = v
+		}
 	}
-	return &changed
+	return sets, holder
 }
 
-// PricedByBytes returns the graph with no budget, in which a plan costs the bytes that it holds.
-func (g *Graph) PricedByBytes() *Graph {
-	priced := g.WithNodes(func(_ NodeID, n *Node) { n.Cost = n.Held })
-	priced.MaxHeld, priced.Edges = math.Inf(1), slices.Clone(g.Edges)
-	for e := range priced.Edges {
-		priced.Edges[e].Cost = 0
+// nodeSets is a union-find forest: each node's parent, which for a set's first node is itself.
+type nodeSets []NodeID
+
+func (s nodeSets) find(v NodeID) NodeID {
+	for s[v] != v {
+		s[v] = s[s[v]]
+		v = s[v]
 	}
-	return priced
+	return v
+}
+
+func (s nodeSets) unite(u, v NodeID) {
+	a, b := s.find(u), s.find(v)
+	s[max(a, b)] = min(a, b)
 }

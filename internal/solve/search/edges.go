@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"github.com/planselect/planselect/internal/solve/costshare"
-	"github.com/planselect/planselect/internal/solve/progress"
 	"github.com/planselect/planselect/internal/solve/rungraph"
 )
 
@@ -26,16 +25,7 @@ func (p *part) branchOnEdges(ctx context.Context, draft costshare.Draft) error {
 	for other := g.Slots[s].First; other < g.Slots[s].End; other++ {
 		without[other], only[other] = other == e, other != e
 	}
-	bound := infinity
-	for _, dropped := range [][]bool{without, only} {
-		half, err := p.searchSome(ctx, g.Without(dropped), func(now progress.State) { p.post(now.Cost, 0) })
-		if err != nil || p.done(ctx) {
-			return err
-		}
-		bound = min(bound, half)
-	}
-	p.raise(bound)
-	return nil
+	return p.searchHalves(ctx, []*rungraph.Graph{g.Without(without), g.Without(only)})
 }
 
 // slotToBranchOn returns a slot with a choice to make, as near as it can to

@@ -9,63 +9,52 @@ import (
 	"github.com/planselect/planselect/internal/solve/reduce"
 )
 
-// improve runs one round of the plan search, and reports whether it found a better solution.
-func (r *relaxed) improve(ctx context.Context, within *costshare.Relaxation) bool {
-	before := r.solution.Cost
-	r.take(ctx, r.plans.Round(ctx, within, r.solution, r.goal()))
-	if r.solution.Cost == before {
-		r.misses++
-		return false
-	}
-	r.misses = 0
-	r.trace("plan search", slog.String("by", r.plans.Finder))
-	return true
-}
-
-// fewItems is the number of items up to which branching finds the best plan
-// sooner than the plan search would.
-const fewItems = 24
-
-func (r *relaxed) searchesPlans(within *costshare.Relaxation) bool {
-	return r.Off.Runs(reduce.PlanSearch) && within.Problem().Items() > fewItems
-}
-
-// branchOnItems solves the problem by branch and bound. The plan search takes
-// turns with it, and so does HiGHS if it goes on for long.
-func (r *relaxed) branchOnItems(ctx context.Context) error {
-	if !r.Off.Runs(reduce.Branching) {
-		return nil
-	}
-	root := r.relaxation.Restrict(r.relaxation.FixByReducedCost(r.goal().Most()), nil)
-	if root == nil {
-		r.raiseTo(infinity)
-		return nil
-	}
-	t := &treeSearch{relaxed: r, root: root, Tree: branch.New(root, r.best.Bound, r.goal(), r.pool)}
-	for work := firstTurn; ; work *= 2 {
-		var err error
-		if r.wantsHiGHS(t.Work) {
-			err = r.besideHiGHS(ctx, t.Work, func() { t.growTo(ctx, work) })
-		} else {
-			t.growTo(ctx, work)
-		}
-		if err != nil || t.Done() || r.done(ctx) {
-			return err
-		}
-	}
-}
-
-// firstTurn is the tree's work before HiGHS is first considered: a second or two.
-const firstTurn = 100_000_000
-
+// treeSearch is branch and bound on the items, in turns with the plan search.
 type treeSearch struct {
 	*relaxed
 	*branch.Tree
 	root *costshare.Relaxation
+	// turnEnd is the tree's work at which the next turn ends.
+	turnEnd int
 	// credit is the work that the plan search may do before the tree goes on.
 	credit float64
+	// splitAt is the best cost when a split was last looked for.
+	splitAt float64
 	// traced is the number of nodes at the last trace.
 	traced int
+}
+
+// plantTree returns nil if there is nothing to search.
+func (r *relaxed) plantTree(ctx context.Context) *treeSearch {
+	if r.done(ctx) || !r.Off.Runs(reduce.Branching) {
+		return nil
+	}
+	root := r.relaxation.Restrict(r.fix(), nil)
+	if root == nil {
+		r.raiseTo(infinity)
+		return nil
+	}
+	// That is enough for some dozens of nodes.
+	const firstTurnPasses = 1500
+	return &treeSearch{relaxed: r, Tree: branch.New(root, r.best.Bound, r.goal(), r.pool), root: root, turnEnd: firstTurnPasses * (1 + root.Problem().Size())}
+}
+
+func (t *treeSearch) growing(ctx context.Context) bool { return t != nil && !t.Done() && !t.done(ctx) }
+
+// takeTurn grows the tree for as long as in all turns before, with HiGHS beside it if that is due.
+func (t *treeSearch) takeTurn(ctx context.Context) error {
+	end := t.turnEnd
+	t.turnEnd *= 2
+	return t.besideHiGHS(ctx, t.Work, func() { t.growTo(ctx, end) })
+}
+
+// hasComeApart looks for a split, once for each better plan.
+func (t *treeSearch) hasComeApart(ctx context.Context) apart {
+	if !t.growing(ctx) || t.splitAt == t.best.Cost {
+		return apart{}
+	}
+	t.splitAt = t.best.Cost
+	return t.comesApart(ctx, maxHubs)
 }
 
 // The plan search gets this part of the tree's work: most after a success, and

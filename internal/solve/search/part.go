@@ -2,7 +2,6 @@ package search
 
 import (
 	"context"
-	"errors"
 	"log/slog"
 
 	"github.com/planselect/planselect/internal/solve/branch"
@@ -25,13 +24,15 @@ type part struct {
 	post func(cost, bound float64)
 	log  *slog.Logger
 
+	// Every plan costs a multiple of grain, and at most ceiling.
 	grain   gap.Grain
 	ceiling float64
 }
 
 // newPart finds a first plan and a first bound, each in about one pass.
 func (s *solver) newPart(ctx context.Context, g *rungraph.Graph, b brief, post func(cost, bound float64)) *part {
-	p := &part{solver: s, brief: b, g: g, planner: greedy.New(g), best: Outcome{Cost: infinity}, post: post, log: s.loggerFor(g, b.depth)}
+	p := &part{solver: s, brief: b, g: g, planner: greedy.New(g), best: Outcome{Cost: infinity}, post: post, ceiling: infinity}
+	p.log = s.loggerFor(g, b.depth)
 	var hint rungraph.Choice
 	if b.hint != nil {
 		hint = g.ChoiceOf(b.hint)
@@ -61,50 +62,54 @@ func (p *part) search(ctx context.Context) error {
 // shareCosts is the search for parts with many shallow queries, a budget or
 // latency bounds. Each step runs only if those before it have left a gap.
 func (p *part) shareCosts(ctx context.Context) error {
-	u, err := costshare.Unfold(ctx, p.g)
-	if errors.Is(err, costshare.ErrNoTree) {
-		p.raise(infinity)
+	r := p.relax(ctx)
+	if r == nil {
+		return nil
 	}
-	if err != nil {
-		return nil // the context has ended, or the part is settled
-	}
-	p.measureCosts()
-	r := newRelaxed(ctx, p, u)
 
 	// Bound by cost shares and search for plans, until much can be ruled out.
 	rest := r.boundAndShrink(ctx)
 	if !p.done(ctx) && r.budgetLooksSlack() {
-		r.triedWithoutBudget = true
-		if err := p.searchWithoutBudget(ctx); err != nil {
+		if err := r.searchWithoutBudget(ctx); err != nil {
 			return err
 		}
 		rest = r.boundAndShrink(ctx)
 	}
-	if rest == nil && !p.done(ctx) {
-		rest = r.inParts(ctx)
+	if rest != nil {
+		return p.searchWithin(ctx, rest)
+	}
+	if a := r.comesApart(ctx, 0); a.g != nil {
+		return p.searchApart(ctx, a)
+	}
+
+	// Branch on the shared runs, in turns of growing length, with the plan search
+	// beside it. A long search is worth a look at other ways.
+	for tree := r.plantTree(ctx); tree.growing(ctx); {
+		if err := tree.takeTurn(ctx); err != nil {
+			return err
+		}
+		if a := tree.hasComeApart(ctx); a.g != nil {
+			return p.searchApart(ctx, a)
+		}
 	}
 	if p.done(ctx) {
 		return nil
 	}
-	if rest != nil {
-		return p.searchWithin(ctx, rest)
-	}
 
-	// Branch on the shared runs, with the plan search beside it.
-	if err := r.branchOnItems(ctx); err != nil || p.done(ctx) {
-		return err
-	}
-
-	// What is left of the gap comes from what the shares leave out.
+	// What is left of the gap comes from the requirements that the shares leave out.
+	draft := r.unfolding.Draft(r.solution)
 	if rest := r.shrunk(ctx, littleLess); rest != nil {
 		return p.searchWithin(ctx, rest)
 	}
-	return p.finish(ctx, u.Draft(r.solution))
+	return p.finish(ctx, draft)
 }
 
 // finish solves the part as it is, with every requirement. The draft is
 // where the bounds would have a plan go.
 func (p *part) finish(ctx context.Context, draft costshare.Draft) error {
+	if p.done(ctx) {
+		return nil
+	}
 	if p.library() != nil {
 		if err := p.solveTuned(ctx); err != nil || p.done(ctx) {
 			return err

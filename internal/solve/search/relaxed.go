@@ -2,6 +2,7 @@ package search
 
 import (
 	"context"
+	"errors"
 	"log/slog"
 
 	"github.com/planselect/planselect/internal/solve/costshare"
@@ -23,9 +24,20 @@ type relaxed struct {
 	// misses counts the rounds of the plan search since it last found a better solution.
 	misses             int
 	triedWithoutBudget bool
+	// fixed is set once solutions within the gap of the best may have been ruled out.
+	fixed bool
 }
 
-func newRelaxed(ctx context.Context, p *part, u *costshare.Unfolding) *relaxed {
+// relax returns nil if ctx ends first, or if that shows that there is no plan.
+func (p *part) relax(ctx context.Context) *relaxed {
+	u, err := costshare.Unfold(ctx, p.g)
+	if errors.Is(err, costshare.ErrNoTree) {
+		p.raise(infinity)
+	}
+	if err != nil {
+		return nil
+	}
+	p.measureCosts()
 	r := &relaxed{part: p, unfolding: u, relaxation: u.Relax(ctx, p.pool, p.bytePrice), solution: costshare.NoSolution()}
 	r.plans = improve.New(u.Problem, p.pool)
 	if p.plan != nil {
@@ -43,7 +55,20 @@ const (
 	littleLess = 0.9
 )
 
-func (r *relaxed) raiseTo(bound float64) { r.raise(r.goal().Bound(bound)) }
+// raiseTo takes a bound on the solutions that have not been ruled out.
+func (r *relaxed) raiseTo(bound float64) {
+	goal := r.goal()
+	if !r.fixed {
+		goal.Gap = 0
+	}
+	r.raise(goal.Bound(bound))
+}
+
+// fix finds what reduced costs rule out, of the solutions that are still of interest.
+func (r *relaxed) fix() *costshare.Fixing {
+	r.fixed = true
+	return r.relaxation.FixByReducedCost(r.goal().Most())
+}
 
 // take turns a solution into a plan, if it is the best so far.
 func (r *relaxed) take(ctx context.Context, s costshare.Solution) {
@@ -56,7 +81,7 @@ func (r *relaxed) take(ctx context.Context, s costshare.Solution) {
 // prune drops from the problem what reduced costs rule out.
 func (r *relaxed) prune() {
 	if r.Off.Runs(reduce.ReducedCost) {
-		r.unfolding.Prune(r.relaxation.FixByReducedCost(r.goal().Most()))
+		r.unfolding.Prune(r.fix())
 	}
 }
 
@@ -89,23 +114,4 @@ func (r *relaxed) ruledOut(f *costshare.Fixing) []bool {
 		}
 	}
 	return dropped
-}
-
-// inParts returns what reduced costs leave of the graph, if the reductions split
-// that into parts of which none is most of it. One tree for several parts would
-// multiply their branches.
-func (r *relaxed) inParts(ctx context.Context) *rungraph.Graph {
-	const mostOfIt = 0.8
-	if r.g.Budgeted() || r.unfolding.Items() <= fewItems {
-		return nil
-	}
-	rest := r.shrunk(ctx, littleLess)
-	if rest == nil {
-		return nil
-	}
-	reduced := reduce.Graph(ctx, rest, r.Off, silent)
-	if reduced != nil && float64(len(reduced.Split()[0].Edges)) > mostOfIt*float64(len(reduced.Edges)) {
-		return nil
-	}
-	return rest
 }

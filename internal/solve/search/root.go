@@ -40,7 +40,7 @@ func (r *relaxed) boundAndShrink(ctx context.Context) *rungraph.Graph {
 		}
 		bound, lastRise = s.bound, rise
 		r.trace("cost shares", slog.Int("passes", passes), slog.Int("size", r.unfolding.Size()))
-		if !r.triedWithoutBudget && r.budgetLooksSlack() {
+		if r.budgetLooksSlack() {
 			return nil
 		}
 		rest := r.shrink(ctx)

@@ -9,7 +9,6 @@ import (
 
 	"github.com/stretchr/testify/require"
 
-	"github.com/planselect/planselect/internal/solve/costshare"
 	"github.com/planselect/planselect/internal/solve/reduce"
 	"github.com/planselect/planselect/internal/solve/rungraph"
 	"github.com/planselect/planselect/internal/testutil/memotest"
@@ -76,6 +75,52 @@ func TestALongCycleGoesToTheExtractorWithTheSameOptimum(t *testing.T) {
 	}
 }
 
+// clusters has many small covers, which one view that some of their queries can read ties together.
+func clusters(t *testing.T, seed uint64, count int) *rungraph.Graph {
+	t.Helper()
+	r := rand.New(rand.NewPCG(seed, 0))
+	var b memo.Builder
+	addView := func(name string, cost float64) memo.GroupID {
+		view := b.Group(memo.Group{Key: name})
+		b.Add(memo.Candidate{Group: view, Op: name, Cost: cost, Placement: memo.Placement{Materialization: memo.Kept}})
+		return view
+	}
+	hub := addView("hub", float64(count)*(0.4+0.1*float64(seed%5)))
+	for c := range count {
+		var views []memo.GroupID
+		for v := range 9 {
+			views = append(views, addView(fmt.Sprint("view ", c, v), 1+r.Float64()/5))
+		}
+		for q := range 14 {
+			result := b.Group(memo.Group{Key: fmt.Sprint("result ", c, q)})
+			for _, v := range r.Perm(len(views))[:3] {
+				b.Add(memo.Candidate{Group: result, Op: "read", Cost: r.Float64() / 20, Inputs: []memo.Input{{Group: views[v]}}})
+			}
+			if q%2 == 0 {
+				b.Add(memo.Candidate{Group: result, Op: "read", Cost: 0.1, Inputs: []memo.Input{{Group: hub}}})
+			}
+			b.AddQuery(memo.Query{Root: result})
+		}
+	}
+	m, err := b.Freeze()
+	return build(t, m, err)
+}
+
+func TestAHubIsDecidedSoThatTheRestFallsApart(t *testing.T) {
+	outcome, trace := solveLogged(t, clusters(t, 1, 40), Options{})
+	require.Contains(t, trace, `msg="branching on a hub"`)
+	require.InEpsilon(t, outcome.Cost, outcome.Bound, 1e-9)
+
+	for seed := range uint64(5) {
+		g := clusters(t, seed, 4)
+		best, _ := solveLogged(t, g, Options{Off: reduce.Off{reduce.Splitting}})
+		r := relaxedPart(t, g, Options{})
+		require.NoError(t, r.searchApart(t.Context(), apart{g, mostRead(g, 1)[0]}))
+		require.InEpsilon(t, best.Cost, r.best.Cost, 1e-9, "seed %d", seed)
+		require.InEpsilon(t, best.Cost, r.best.Bound, 1e-9, "seed %d", seed)
+	}
+}
+
 func TestACutoffEndsTheSearchWithABoundThere(t *testing.T) {
 	g := cover(t, 1)
 	best, _ := solveLogged(t, g, Options{})
@@ -99,10 +144,7 @@ func relaxedPart(t *testing.T, g *rungraph.Graph, o Options) *relaxed {
 	t.Helper()
 	o.Logger = silent
 	p := (&solver{Options: o}).newPart(t.Context(), g, brief{cutoff: infinity}, func(_, _ float64) {})
-	u, err := costshare.Unfold(t.Context(), g)
-	require.NoError(t, err)
-	p.measureCosts()
-	r := newRelaxed(t.Context(), p, u)
+	r := p.relax(t.Context())
 	r.runStage(t.Context(), 50)
 	return r
 }

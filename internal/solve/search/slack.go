@@ -10,13 +10,15 @@ import (
 // budgetLooksSlack reports whether the shares put next to no price on the budget.
 func (r *relaxed) budgetLooksSlack() bool {
 	const negligible = 1e-4
-	return r.bytePrice > 0 && r.g.Budgeted() && r.Off.Runs(reduce.SlackBudget) && r.bytePrice*r.g.MaxHeld <= negligible*r.best.Bound
+	return !r.triedWithoutBudget && r.g.Budgeted() && r.Off.Runs(reduce.SlackBudget) && r.bytePrice*r.g.MaxHeld <= negligible*r.best.Bound
 }
 
 // searchWithoutBudget solves the part as if it had no budget, and takes the plan
 // if it fits all the same. A budget ties all queries together and weakens the
 // reductions, so this is far quicker. The bound holds in any case.
-func (p *part) searchWithoutBudget(ctx context.Context) error {
+func (r *relaxed) searchWithoutBudget(ctx context.Context) error {
+	p := r.part
+	r.triedWithoutBudget = true
 	b := brief{hint: p.best.Edges, cutoff: p.cutoff, depth: p.depth + 1}
 	b.report = func(now progress.State) { p.post(infinity, min(now.Bound, p.cutoff)) }
 	free, err := p.solve(ctx, p.g.WithRoots(p.g.Roots, infinity), b)

@@ -19,14 +19,12 @@ const (
 	workPerNode = 500_000
 )
 
-func (r *relaxed) wantsHiGHS(work int) bool { return work > 0 && r.plan != nil && r.library() != nil }
-
 // besideHiGHS runs the built-in search for a turn, and a sub-MIP at the same
 // time. Neither sees what the other finds until both have ended, and HiGHS is
 // ignored if the built-in search has settled the part, so timing decides nothing.
 func (r *relaxed) besideHiGHS(ctx context.Context, work int, builtin func()) error {
 	core, most := r.core(work)
-	if core == nil {
+	if core == nil || r.library() == nil {
 		builtin()
 		return nil
 	}
@@ -59,9 +57,17 @@ func (r *relaxed) besideHiGHS(ctx context.Context, work int, builtin func()) err
 // core returns the largest graph that HiGHS may have, of the best plan and all
 // plans up to some cost, or nil if that is too few of them.
 func (r *relaxed) core(work int) (core *rungraph.Graph, most float64) {
+	// Below this, even a model of a few edges would take HiGHS longer.
+	const leastWork = 20_000_000
+	if !r.UseHiGHS || r.plan == nil || work < leastWork {
+		return nil, 0
+	}
 	edges := work / workPerEdge
 	if !gap.Closed(r.best.Cost, r.solution.Cost) {
 		edges = work / workPerEdgeIfInexact
+	}
+	if edges < len(r.g.Roots) {
+		return nil, 0
 	}
 	bound := r.relaxation.Bound()
 	for _, part := range []float64{1, 1.0 / 4, 1.0 / 16} {

@@ -7,30 +7,26 @@ import (
 	"github.com/planselect/planselect/internal/solve/rungraph"
 )
 
-// searchWithin searches a subgraph that holds every plan of interest.
+// searchWithin searches a subgraph that holds every plan of interest. It is the
+// last step of a part's search.
 func (p *part) searchWithin(ctx context.Context, rest *rungraph.Graph) error {
-	goal, outer := p.goal(), p.best
-	p.planner = nil
-	bound, err := p.searchSome(ctx, rest, func(now progress.State) {
-		p.post(min(outer.Cost, now.Cost), goal.Bound(now.Bound))
-	})
-	p.raise(p.goal().Bound(bound))
+	goal := p.goal()
+	p.g, p.plan, p.planner = nil, nil, nil
+	inner, err := p.searchSome(ctx, rest, func(now progress.State) { p.post(now.Cost, goal.Bound(now.Bound)) })
+	if inner.Cost < p.best.Cost {
+		p.accept(inner.Edges, inner.Cost)
+	}
+	p.raise(p.goal().Bound(inner.Bound))
 	return err
 }
 
-// searchSome searches a subgraph, which may be nil for one with no plan, for a
-// better plan. It returns a bound on the subgraph's plans.
-func (p *part) searchSome(ctx context.Context, some *rungraph.Graph, report func(progress.State)) (float64, error) {
-	if some == nil {
-		return infinity, nil
+// searchSome searches a subgraph for a better plan. A nil graph has no plan.
+func (p *part) searchSome(ctx context.Context, some *rungraph.Graph, report func(progress.State)) (Outcome, error) {
+	switch {
+	case some == nil:
+		return infeasible, nil
+	case ctx.Err() != nil:
+		return Outcome{Cost: infinity}, nil
 	}
-	if ctx.Err() != nil {
-		return 0, nil
-	}
-	inner, err := p.solve(ctx, some, brief{hint: p.best.Edges, cutoff: p.toBeat(), bytePrice: p.bytePrice, depth: p.depth + 1, report: report})
-	if inner.Cost < p.best.Cost {
-		p.plan = nil
-		p.accept(inner.Edges, inner.Cost)
-	}
-	return inner.Bound, err
+	return p.solve(ctx, some, brief{hint: p.best.Edges, cutoff: p.toBeat(), bytePrice: p.bytePrice, depth: p.depth + 1, report: report})
 }
