@@ -213,6 +213,29 @@ func TestALatencyBoundHoldsForEachTree(t *testing.T) {
 	require.InDelta(t, 11, r.Bound(), 1e-12)
 }
 
+// The required view lies under the second of two inputs, where no reduction can steer to it.
+func TestARequiredCandidateIsInTheBound(t *testing.T) {
+	var b memo.Builder
+	view, result := b.Group(memo.Group{Key: "view"}), b.Group(memo.Group{Key: "result"})
+	required := b.Add(memo.Candidate{Group: view, Op: "keep", Cost: 7, Placement: memo.Placement{Materialization: memo.Kept}})
+	var inputs []memo.Input
+	for i := range 2 {
+		operand := b.Group(memo.Group{Key: fmt.Sprint("operand ", i)})
+		b.Add(memo.Candidate{Group: operand, Op: "scan", Cost: 1})
+		b.Add(memo.Candidate{Group: operand, Op: "read", Cost: float64(3 - i), Inputs: []memo.Input{{Group: view}}})
+		inputs = append(inputs, memo.Input{Group: operand})
+	}
+	b.Add(memo.Candidate{Group: result, Op: "add", Inputs: inputs})
+	b.AddQuery(memo.Query{Root: result})
+	m, err := b.Freeze()
+	require.NoError(t, err)
+	g, err := rungraph.Build(t.Context(), m, rungraph.Options{Required: map[memo.QueryID][]memo.CandidateID{0: {required}}})
+	require.NoError(t, err)
+	_, r := relax(t, g, 100)
+	require.Greater(t, r.Bound(), 6.0)
+	require.LessOrEqual(t, r.Bound(), 1+2+7+1e-9)
+}
+
 func TestTooManyLabelsMergeIntoALowerBound(t *testing.T) {
 	var labels []label
 	for i := range 10 * maxLabels {

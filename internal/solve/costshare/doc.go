@@ -16,8 +16,8 @@
 // A root's tree takes one option of each choice that it needs. A solution has a
 // tree for each root, and pays for the options and for each item with a stake on
 // some tree. Every plan is a solution. The reverse holds unless the problem
-// leaves something out: accuracy, readers, required candidates, and that a
-// shared run reads the same inputs for all.
+// leaves something out: the count of approximate runs, constraints between
+// readers, and that a shared run reads the same inputs for all.
 //
 // # The bound
 //

@@ -37,6 +37,8 @@ type tracer struct {
 	// omitted marks the edges at which flows were cut off. All under them counts
 	// as free, which leaves a weaker bound.
 	omitted []bool
+	// cut is set if one of the current root's was.
+	cut bool
 	// crossed counts the edges that flows have followed.
 	crossed int
 }
@@ -44,7 +46,7 @@ type tracer struct {
 // trace returns a root's flows, each before its branches. It stops once it has
 // crossed the given number of edges in all, and starts no branch past the second.
 func (t *tracer) trace(r *rungraph.Root, most, mostForBranches int) []flow {
-	t.visits = t.visits[:0]
+	t.visits, t.cut = t.visits[:0], false
 	flows := []flow{{}}
 	for i := 0; i < len(flows); i++ {
 		if i > 0 && t.crossed > min(most, mostForBranches) {
@@ -146,6 +148,7 @@ func (t *tracer) branch(flows []flow, parent int) []flow {
 }
 
 func (t *tracer) omit(s rungraph.Slot) {
+	t.cut = true
 	if t.omitted == nil {
 		t.omitted = make([]bool, len(t.g.Edges))
 	}

@@ -157,7 +157,7 @@ type Draft struct {
 	// Choice is empty in the slots that no flow reached.
 	Choice rungraph.Choice
 	// Disputed is a slot in which trees take different edges, or None. In such a
-	// slot the first root with a latency bound has its way.
+	// slot the first root with a latency bound or a required candidate has its way.
 	Disputed rungraph.SlotID
 }
 
@@ -187,7 +187,7 @@ func (u *Unfolding) Draft(s Solution) Draft {
 			continue
 		}
 		rank := int32(len(p.roots) - i)
-		if root.limit < infinity {
+		if root.limit < infinity || len(g.Roots[i].Required) > 0 {
 			rank += int32(len(p.roots))
 		}
 		for _, o := range t.options {

@@ -87,6 +87,8 @@ type unfolder struct {
 	// stakeIn is by item. A stake is the current flow's if it has its stamp.
 	stakeIn []stampedStake
 	stamp   int32
+	// meeting lists the choices that are runs of the first candidate that the root requires.
+	meeting []term
 	walker  walker
 }
 
@@ -101,7 +103,7 @@ func (u *unfolder) addRoot(r *rungraph.Root) bool {
 	if r.MaxLatency > 0 {
 		limit = float64(r.MaxLatency) * (1 + latencyRounding)
 	}
-	u.current, u.terms = r, u.terms[:0]
+	u.current, u.terms, u.meeting = r, u.terms[:0], u.meeting[:0]
 	u.beginRoot(limit)
 	flows := u.trace(r, u.most, freeCrossings+crossingsPerEdge*len(u.g.Edges))
 	var whole expression
@@ -114,7 +116,10 @@ func (u *unfolder) addRoot(r *rungraph.Root) bool {
 	if whole.cost == infinity {
 		return false
 	}
-	u.choiceOf(whole)
+	whole = u.choiceOf(whole)
+	if len(r.Required) > 0 && !u.cut && !u.require(u.terms[whole.terms.first]) {
+		return false
+	}
 	written := u.endRoot()
 	return limit == infinity || u.walker.dropTooSlow(u.p, written)
 }
@@ -211,6 +216,10 @@ func (u *unfolder) writeNode(seen visit) {
 	const shortForOne, shortForSeveral = 8, 2
 	if length := e.terms.len(); e.cost < infinity && (length > shortForOne || length > shortForSeveral && seen.entries > 1) {
 		e = u.choiceOf(e)
+	}
+	if required := u.current.Required; len(required) > 0 && n.IsRunOf(required[0]) && e.cost < infinity {
+		e = u.choiceOf(e)
+		u.meeting = append(u.meeting, u.terms[e.terms.first])
 	}
 	u.ofNodeCopy[v] = e
 	if lowest != rungraph.None {

@@ -57,13 +57,6 @@ func (t *treeSearch) hasComeApart(ctx context.Context) apart {
 	return t.comesApart(ctx, maxHubs)
 }
 
-// The plan search gets this part of the tree's work: most after a success, and
-// less with each round that finds nothing.
-const (
-	mostForPlans  = 0.6
-	leastForPlans = 0.1
-)
-
 // growTo searches until the tree has done some work in all, or there is no more to do.
 func (t *treeSearch) growTo(ctx context.Context, work int) {
 	for t.Beat(min(t.solution.Cost, t.toBeat())); t.Work < work && !t.Done() && !t.done(ctx); {
@@ -76,7 +69,7 @@ func (t *treeSearch) growTo(ctx context.Context, work int) {
 		}
 		before := t.Work
 		t.Grow(ctx)
-		t.credit += float64(t.Work-before) * max(mostForPlans/float64(1+t.misses), leastForPlans)
+		t.credit += float64(t.Work-before) * t.partForPlans()
 		t.take(ctx, t.Best())
 		t.raise(t.Bound())
 		if t.Nodes >= 4*t.traced {

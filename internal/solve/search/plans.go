@@ -28,3 +28,21 @@ const fewItems = 24
 func (r *relaxed) searchesPlans(within *costshare.Relaxation) bool {
 	return r.Off.Runs(reduce.PlanSearch) && within.Problem().Items() > fewItems
 }
+
+// defendsStart reports whether the caller gave a plan, asked only for a clearly
+// better one, and none has turned up. The work then goes to the bound.
+func (r *relaxed) defendsStart() bool { return r.Start != nil && r.cutoff < r.best.Cost }
+
+// The plan search gets this part of the tree's work: most after a success, and
+// less with each round that finds nothing.
+const (
+	mostForPlans  = 0.6
+	leastForPlans = 0.1
+)
+
+func (r *relaxed) partForPlans() float64 {
+	if r.defendsStart() {
+		return leastForPlans
+	}
+	return max(mostForPlans/float64(1+r.misses), leastForPlans)
+}

@@ -44,7 +44,7 @@ func (r *relaxed) boundAndShrink(ctx context.Context) *rungraph.Graph {
 			return nil
 		}
 		rest := r.shrink(ctx)
-		planLags := nextRise < slowRise*r.gapAbove(bound) && r.misses == 0
+		planLags := nextRise < slowRise*r.gapAbove(bound) && r.misses == 0 && !r.defendsStart()
 		if rest == nil && planLags && !r.done(ctx) && r.searchesPlans(r.relaxation) && r.improve(ctx, r.relaxation) {
 			rest = r.shrink(ctx)
 		}
@@ -69,7 +69,16 @@ type stage struct {
 
 // runStage refines the shares, and rounds them to plans.
 func (r *relaxed) runStage(ctx context.Context, passes int) stage {
-	moving := r.relaxation.Refine(ctx, passes-1)
+	moving := true
+	// A search that need not close the gap may be over after a few passes.
+	const passesPerLook = 3
+	for ; (r.Gap > 0 || r.cutoff < r.best.Cost) && passes > passesPerLook && moving; passes -= passesPerLook {
+		moving = r.relaxation.Refine(ctx, passesPerLook)
+		if r.raiseTo(r.relaxation.Bound()); r.done(ctx) {
+			return stage{}
+		}
+	}
+	moving = moving && r.relaxation.Refine(ctx, passes-1)
 	lastPrice := r.relaxation.BytePrice()
 	moving = moving && r.relaxation.Refine(ctx, 1)
 	s := stage{bound: r.relaxation.Bound()}

@@ -16,6 +16,7 @@ import (
 	"time"
 
 	"github.com/planselect/planselect/internal/solve/gap"
+	"github.com/planselect/planselect/internal/solve/highs"
 	"github.com/planselect/planselect/internal/solve/progress"
 	"github.com/planselect/planselect/internal/solve/reduce"
 	"github.com/planselect/planselect/internal/solve/rungraph"
@@ -36,6 +37,8 @@ const (
 
 // Options tunes [Solve].
 type Options struct {
+	// HiGHS, if set, is the same as UseHiGHS.
+	HiGHS *highs.Library
 	// UseHiGHS loads HiGHS, if it is installed, once it is needed. The search is
 	// complete without it.
 	UseHiGHS bool
@@ -91,6 +94,7 @@ const fewEdges = 500
 
 // Solve searches g. When ctx ends it returns the best so far.
 func Solve(ctx context.Context, g *rungraph.Graph, o Options) (Outcome, error) {
+	o.UseHiGHS = o.UseHiGHS || o.HiGHS != nil
 	if o.Logger == nil {
 		o.Logger = slog.New(slog.DiscardHandler)
 	}
