@@ -97,6 +97,15 @@ func answerOf(g *rungraph.Graph, outcome search.Outcome) (answer, error) {
 	return answer{plan: g.Plan(choice), objective: outcome.Cost, bound: outcome.Bound}, nil
 }
 
+// resultOf is the result of a search of g, or of what reductions left of it.
+func (j *job) resultOf(ctx context.Context, g *rungraph.Graph, outcome search.Outcome) (Result, error) {
+	if outcome.Infeasible() {
+		return j.result(ctx, answer{}, j.conflict(ctx, g))
+	}
+	a, err := answerOf(g, outcome)
+	return j.result(ctx, a, err)
+}
+
 // result turns an answer, or the error in its place, into what a caller gets.
 func (j *job) result(ctx context.Context, a answer, err error) (Result, error) {
 	if conflict, ok := errors.AsType[*Conflict](err); ok {
