@@ -40,6 +40,11 @@ func Build(ctx context.Context, m *memo.Memo, f Formulation) (*Model, error) {
 	default:
 		return nil, fmt.Errorf("no such formulation: %d", f)
 	}
+	for _, id := range m.Pinned() {
+		if m.Candidate(id).Placement.Materialization != memo.Kept {
+			return nil, fmt.Errorf("candidate %q is pinned and not kept, which the search can meet but no model states", m.Key(id))
+		}
+	}
 	g, err := rungraph.Build(ctx, m, off.BuildOptions())
 	if stuck, ok := errors.AsType[*rungraph.UnanswerableError](err); ok {
 		return nil, &UnanswerableError{Query: stuck.Query, message: stuck.Error()}

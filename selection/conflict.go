@@ -11,7 +11,8 @@ import (
 type Conflict struct {
 	Demands []Demand
 	// Irreducible is set if dropping any one demand leaves a plan for the
-	// rest. It is unset only if a time limit left that open.
+	// rest. It is unset only if a time limit left that open, or if the conflict is
+	// one of pins on candidates that are not kept.
 	Irreducible bool
 }
 
@@ -33,9 +34,9 @@ func (c *Conflict) Error() string {
 // Demand is one query, or one requirement, in a conflict.
 type Demand struct {
 	Kind DemandKind
-	// Query is -1 for HeldBytes and Readers.
+	// Query is -1 for HeldBytes, Readers and Pinned.
 	Query memo.QueryID
-	// Candidate is -1 except for Readers and Required.
+	// Candidate is -1 except for Readers, Required and Pinned.
 	Candidate memo.CandidateID
 	// Nearest, if positive, is the nearest value at which the whole memo has a
 	// plan: seconds, bytes or an epsilon. If another conflict rules that out, it
@@ -57,4 +58,6 @@ const (
 	HeldBytes  DemandKind = "max_held_bytes"
 	// Required stands for an entry of [Options.Require].
 	Required DemandKind = "required"
+	// Pinned stands for a candidate that every plan must have.
+	Pinned DemandKind = "pinned"
 )

@@ -27,6 +27,8 @@ func describe(m *memo.Memo, d Demand, withOthers string) string {
 	switch d.Kind {
 	case Readers:
 		return "the constraint on the readers of " + candidate
+	case Pinned:
+		return "the pin on " + candidate
 	case HeldBytes:
 		if d.Nearest > 0 {
 			return fmt.Sprintf("the smallest plan%s holds %.0f bytes, over max_held_bytes %.0f", withOthers, math.Ceil(d.Nearest), m.MaxHeldBytes())

@@ -50,6 +50,10 @@ func demandsOf(g *rungraph.Graph) []Demand {
 		add := func(kind DemandKind, id memo.CandidateID) {
 			demands = append(demands, Demand{Kind: kind, Query: r.Query, Candidate: id})
 		}
+		if r.Query == rungraph.None {
+			add(Pinned, g.Nodes[r.Node].Candidate)
+			continue
+		}
 		add(Answer, -1)
 		if r.Accuracy.Metric != memo.Exact {
 			add(Accuracy, -1)
@@ -115,7 +119,7 @@ func (d *diagnosis) graph(demands []Demand) *rungraph.Graph {
 		}
 	}
 	maxHeld, countsReaders := math.Inf(1), false
-	constrained, required := map[memo.CandidateID]bool{}, map[memo.CandidateID]bool{}
+	constrained, required, pinned := map[memo.CandidateID]bool{}, map[memo.CandidateID]bool{}, map[memo.CandidateID]bool{}
 	for _, demand := range demands {
 		q, id := demand.Query, demand.Candidate
 		switch demand.Kind {
@@ -127,6 +131,8 @@ func (d *diagnosis) graph(demands []Demand) *rungraph.Graph {
 			roots[q].Required, required[id] = append(roots[q].Required, id), true
 		case Readers:
 			constrained[id], countsReaders = true, countsReaders || g.Memo.Candidate(id).Readers.AtLeast > 1
+		case Pinned:
+			pinned[id] = true
 		case HeldBytes:
 			maxHeld = g.MaxHeld
 		}
@@ -134,7 +140,12 @@ func (d *diagnosis) graph(demands []Demand) *rungraph.Graph {
 			asked[q] = true
 		}
 	}
-	roots = slices.DeleteFunc(roots, func(r rungraph.Root) bool { return !asked[r.Query] && !countsReaders })
+	roots = slices.DeleteFunc(roots, func(r rungraph.Root) bool {
+		if r.Query == rungraph.None {
+			return !pinned[g.Nodes[r.Node].Candidate]
+		}
+		return !asked[r.Query] && !countsReaders
+	})
 	return g.WithRoots(roots, maxHeld).WithNodes(func(_ rungraph.NodeID, n *rungraph.Node) {
 		n.Constrained = n.Constrained && constrained[n.Candidate]
 		n.Guarded = n.Guarded && (n.Constrained || required[n.Candidate])

@@ -16,7 +16,7 @@ import (
 func (j *job) isExtraction() bool {
 	m, q := j.m, j.m.Query(0)
 	accepts := func(r memo.Requirement) bool { return len(r.AtLeast) == 0 && len(r.Tags) == 0 }
-	if j.Model == milp.Plain || len(j.Require) > 0 || m.NumQueries() > 1 || q.MaxLatency != 0 || q.Weight != 0 || !accepts(q.Require) {
+	if j.Model == milp.Plain || len(j.Require)+len(m.Pinned()) > 0 || m.NumQueries() > 1 || q.MaxLatency != 0 || q.Weight != 0 || !accepts(q.Require) {
 		return false
 	}
 	for id := range memo.CandidateID(m.NumCandidates()) {
@@ -34,7 +34,7 @@ func (j *job) isExtraction() bool {
 }
 
 func (j *job) extract(ctx context.Context) (answer, error) {
-	o := extract.Options{HiGHS: j.library, Greedy: j.Solver == Greedy, Gap: j.Gap, Workers: j.Workers, Logger: j.Logger}
+	o := extract.Options{Greedy: j.Solver == Greedy, Gap: j.Gap, Workers: j.Workers, Logger: j.Logger}
 	if j.Progress != nil {
 		o.Progress = func(cost, bound float64) { j.report(Progress{Parts: 1, Cost: cost, Bound: bound}) }
 	}

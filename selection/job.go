@@ -74,6 +74,10 @@ func (j *job) build(ctx context.Context, off reduce.Off, spared []Use) (*rungrap
 	if stuck, ok := errors.AsType[*rungraph.UnanswerableError](err); ok {
 		return nil, unanswerable(j.m, stuck.Query)
 	}
+	if stuck, ok := errors.AsType[*rungraph.PinError](err); ok {
+		pin := Demand{Kind: Pinned, Query: -1, Candidate: stuck.Candidate, Description: stuck.Error()}
+		return nil, &Conflict{Irreducible: true, Demands: []Demand{pin}}
+	}
 	if err != nil && ctx.Err() != nil {
 		return nil, ErrNoPlanFound
 	}
@@ -113,15 +117,6 @@ func (j *job) report(p Progress) {
 		p.Bound = min(p.Bound, p.Cost)
 	}
 	j.Progress(p)
-}
-
-func (j *job) solve(ctx context.Context, g *rungraph.Graph, o search.Options) (search.Outcome, error) {
-	return search.Solve(ctx, g, o)
-}
-
-// conflict explains why an unreduced graph has no plan.
-func (j *job) conflict(ctx context.Context, g *rungraph.Graph) *Conflict {
-	return explainConflict(ctx, g, j.searchOptions())
 }
 
 // limitTime ends ctx after a limit, unless that is 0.

@@ -7,7 +7,7 @@
 //
 // The built-in solver is complete: given time, it proves the optimum or that
 // there is no plan. [Select] also uses the HiGHS library where it is installed,
-// which is quicker on e-graphs and under constraints on accuracy and readers.
+// which helps under constraints on accuracy and readers, and on the plain model.
 package selection
 
 import (

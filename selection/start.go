@@ -126,13 +126,15 @@ const repairGap = 1e-3
 // that keeps nothing new.
 func (j *job) repair(ctx context.Context, g *rungraph.Graph, broken rungraph.Choice) (rungraph.Choice, error) {
 	if repaired := greedy.New(g).Repair(ctx, broken); repaired != nil {
-		return repaired, nil
+		if _, lacks := j.lackingPin(g, repaired); !lacks {
+			return repaired, nil
+		}
 	}
 	had := candidatesOf(j.m, j.Start)
 	slices.Sort(had)
 	within := withoutKept(g, func(id memo.CandidateID) bool {
 		_, old := slices.BinarySearch(had, id)
-		return !old
+		return !old && !j.m.Candidate(id).Pinned
 	})
 	if within == nil {
 		return nil, nil

@@ -5,7 +5,6 @@ import (
 	"iter"
 	"log/slog"
 	"math"
-	"slices"
 
 	"github.com/planselect/planselect/internal/solve/reduce"
 	"github.com/planselect/planselect/internal/solve/rungraph"
@@ -101,17 +100,14 @@ func (w *whatIf) ask(ctx context.Context, use Use) (Result, error) {
 // requiring returns g with one more use required. The candidates of the other
 // uses lose their guard, so that the reductions can now have them.
 func (w *whatIf) requiring(g *rungraph.Graph, use Use) *rungraph.Graph {
-	roots := slices.Clone(g.Roots)
+	g = way{int(use.Query), use.Candidate}.required(g)
 	required := map[memo.CandidateID]bool{}
-	for i := range roots {
-		if roots[i].Query == use.Query {
-			roots[i].Required = append(slices.Clip(roots[i].Required), use.Candidate)
-		}
-		for _, id := range roots[i].Required {
+	for _, r := range g.Roots {
+		for _, id := range r.Required {
 			required[id] = true
 		}
 	}
-	return g.WithRoots(roots, g.MaxHeld).WithNodes(func(_ rungraph.NodeID, n *rungraph.Node) {
-		n.Guarded = n.Guarded && (n.Constrained || required[n.Candidate] || w.m.Candidate(n.Candidate).Pinned)
+	return g.WithNodes(func(_ rungraph.NodeID, n *rungraph.Node) {
+		n.Guarded = n.Guarded && (n.Constrained || required[n.Candidate] || w.m.Candidate(w.m.Origin(n.Candidate)).Pinned)
 	})
 }
