@@ -14,7 +14,9 @@ func TestPinsAndForbidsAgreeWithEnumerationWithOrWithoutAStartPlan(t *testing.T)
 	t.Parallel()
 	seen := map[string]int{}
 	eachSample(t, 3, func(s sample) {
-		pick := func(salt uint64) memo.CandidateID { return memo.CandidateID(s.seed / salt % uint64(s.m.NumCandidates())) }
+		pick := func(salt uint64) memo.CandidateID {
+			return memo.CandidateID(s.seed / salt % uint64(s.m.NumCandidates()))
+		}
 		m, err := s.m.WithPinned([]memo.CandidateID{pick(1), pick(3)}[:1+s.seed%4/3]...)
 		if err == nil && s.seed%5 == 0 {
 			m, err = m.WithForbidden(pick(7))

@@ -2,10 +2,9 @@ package main
 
 import (
 	"context"
-	"fmt"
 
 	"github.com/planselect/planselect/internal/input/pipeline"
-	"github.com/planselect/planselect/internal/report/explain"
+	"github.com/planselect/planselect/internal/report/explainio"
 	"github.com/planselect/planselect/internal/report/human"
 	"github.com/planselect/planselect/internal/report/progress"
 )
@@ -13,7 +12,7 @@ import (
 type explainCmd struct {
 	problemPaths
 	Query        string `required:"" placeholder:"NAME" help:"The query's name, or its source as in rules.yaml:12."`
-	Alternatives uint16 `default:"12" help:"The most alternatives to look into. Each takes one more solve."`
+	Alternatives uint16 `default:"12" help:"The most alternatives to look into. Each takes one more search."`
 	searchFlags
 }
 
@@ -33,9 +32,9 @@ func (c *explainCmd) Run(ctx context.Context, std streams) error {
 	if err != nil {
 		return err
 	}
-	explanation, err := explain.Explain(ctx, problem, c.Query, explain.Options{
+	explanation, err := explainio.Explain(ctx, problem, c.Query, explainio.Options{
 		Alternatives: int(c.Alternatives), Select: c.options(line.Search), Clock: clock,
-		Trying: func(n, of int) { line.Show(fmt.Sprintf("alternative %d of %d", n, of)) },
+		Planned: func() { line.Show("pricing the alternatives") },
 	})
 	line.Close()
 	std.warnOf(problem.Notes)

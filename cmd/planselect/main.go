@@ -19,15 +19,16 @@ import (
 )
 
 type commands struct {
-	Plan    planCmd    `cmd:"" help:"Find the cheapest joint plan."`
-	Explain explainCmd `cmd:"" help:"Show one query's plan, and why not its alternatives."`
-	Size    sizeCmd    `cmd:"" help:"Count the memo and its model."`
-	Export  exportCmd  `cmd:"" help:"Write the memo as text or JSON, or its model as LP or MPS."`
-	Fanout  fanoutCmd  `cmd:"" help:"Arrange the READs and MERGEs of a distributed scan as a tree."`
-	Stats   statsCmd   `cmd:"" help:"Ask a Prometheus for the statistics that the queries need."`
-	Verify  verifyCmd  `cmd:"" help:"Check new rule files against the old ones, or a plan against Prometheus."`
-	Rules   rulesCmd   `cmd:"" help:"Rewrite rule files so that stock Prometheus reads fewer samples."`
-	Version versionCmd `cmd:"" help:"Print the version, and which HiGHS was found."`
+	Plan     planCmd     `cmd:"" help:"Find the cheapest joint plan."`
+	Explain  explainCmd  `cmd:"" help:"Show one query's plan, and why not its alternatives."`
+	Frontier frontierCmd `cmd:"" help:"Show what each storage budget buys."`
+	Size     sizeCmd     `cmd:"" help:"Count the memo and its model."`
+	Export   exportCmd   `cmd:"" help:"Write the memo as text or JSON, or its model as LP or MPS."`
+	Fanout   fanoutCmd   `cmd:"" help:"Arrange the READs and MERGEs of a distributed scan as a tree."`
+	Stats    statsCmd    `cmd:"" help:"Ask a Prometheus for the statistics that the queries need."`
+	Verify   verifyCmd   `cmd:"" help:"Check new rule files against the old ones, or a plan against Prometheus."`
+	Rules    rulesCmd    `cmd:"" help:"Rewrite rule files so that stock Prometheus reads fewer samples."`
+	Version  versionCmd  `cmd:"" help:"Print the version, and which HiGHS was found."`
 }
 
 const (

@@ -8,17 +8,20 @@ import (
 	"strings"
 
 	"github.com/planselect/planselect/candidates"
-	"github.com/planselect/planselect/internal/report"
+	"github.com/planselect/planselect/internal/report/dag"
 	"github.com/planselect/planselect/memo"
 )
 
-// alternative is a candidate that could stand in for one run of the plan.
+// finder lists the alternatives to one query's runs.
+type finder struct {
+	m     *memo.Memo
+	plan  memo.Plan
+	runs  []dag.Run
+	query memo.QueryID
+}
+
 type alternative struct {
-	id       memo.CandidateID
-	label    string
-	replaces memo.RunID
-	// verdict is empty until it is known.
-	verdict verdict
+	Alternative
 	// repeat is 0 for the first of its kind at a run, and grows with the number
 	// of earlier ones that it resembles. rank is its place among them all.
 	repeat, rank int
@@ -32,29 +35,30 @@ type position struct {
 	admitted []memo.CandidateID
 }
 
-// findAlternatives returns the alternatives to the query's runs, the most
+// alternatives returns the alternatives to the query's runs, the most
 // telling first: unlike ones before variations, and each run's best in turn,
 // starting where the most cost is at stake.
-func (e *Explanation) findAlternatives(m *memo.Memo, plan memo.Plan) []alternative {
-	positions := positionsOf(m, plan, e.query)
+func (f *finder) alternatives() []alternative {
+	plan := f.plan
+	positions := positionsOf(f.m, plan, f.query)
 	offered := map[memo.CandidateID]bool{}
 	for _, p := range positions {
 		offered[plan.Runs[p.run].Candidate] = true
 	}
 	var all []alternative
 	for _, p := range positions {
-		all = append(all, e.alternativesAt(m, plan, p, offered)...)
+		all = append(all, f.alternativesAt(p, offered)...)
 	}
 	// An alternative replaces a run and what lies under it.
 	stake := make([]float64, len(plan.Runs))
-	for id, run := range e.plan.Runs {
+	for id, run := range f.runs {
 		stake[id] = run.Cost
 		for _, input := range run.Inputs {
 			stake[id] += stake[input]
 		}
 	}
 	slices.SortStableFunc(all, func(a, b alternative) int {
-		return cmp.Or(cmp.Compare(a.repeat, b.repeat), cmp.Compare(a.rank, b.rank), cmp.Compare(stake[b.replaces], stake[a.replaces]))
+		return cmp.Or(cmp.Compare(a.repeat, b.repeat), cmp.Compare(a.rank, b.rank), cmp.Compare(stake[b.Replaces], stake[a.Replaces]))
 	})
 	return all
 }
@@ -91,29 +95,34 @@ func verb(c *memo.Candidate) string {
 // quantities matches numbers with their units, as in "15s" or "1h30m".
 var quantities = regexp.MustCompile(`[0-9][0-9a-z.]*`)
 
-func (e *Explanation) alternativesAt(m *memo.Memo, plan memo.Plan, p position, offered map[memo.CandidateID]bool) []alternative {
-	chosen := m.Candidate(plan.Runs[p.run].Candidate)
+func (f *finder) alternativesAt(p position, offered map[memo.CandidateID]bool) []alternative {
+	m := f.m
+	chosen := m.Candidate(f.plan.Runs[p.run].Candidate)
 	var found []alternative
-	for _, id := range e.contenders(m, chosen, p) {
+	for _, id := range f.contenders(chosen, p) {
 		if c := m.Candidate(id); !offered[id] {
 			offered[id] = true
-			found = append(found, alternative{id: id, label: describe(m, c, chosen), replaces: p.run, verdict: ruledOut(unmet(m, c, p, e.query))})
+			a := Alternative{Candidate: id, Label: describe(m, c, chosen), Replaces: p.run}
+			if reason := unmet(m, c, p, f.query); reason != "" {
+				a.Verdict = noPlan(RuledOut, reason)
+			}
+			found = append(found, alternative{Alternative: a})
 		}
 	}
 	slices.SortStableFunc(found, func(a, b alternative) int {
-		return cmp.Or(cmp.Compare(len(a.verdict.outcome), len(b.verdict.outcome)), cmp.Compare(m.Candidate(a.id).Cost, m.Candidate(b.id).Cost))
+		return cmp.Or(cmp.Compare(a.Outcome, b.Outcome), cmp.Compare(m.Candidate(a.Candidate).Cost, m.Candidate(b.Candidate).Cost))
 	})
 	// One alternative is enough to show each requirement.
 	shown := map[string]bool{}
 	found = slices.DeleteFunc(found, func(a alternative) bool {
-		again := a.verdict.reason != "" && shown[a.verdict.reason]
-		shown[a.verdict.reason] = true
+		again := a.Reason != "" && shown[a.Reason]
+		shown[a.Reason] = true
 		return again
 	})
 	kinds, variations := map[kind]bool{}, map[string]int{}
 	for i := range found {
-		a, c := &found[i], m.Candidate(found[i].id)
-		k, variation := kind{verb(c), c.Placement, a.verdict.reason}, quantities.ReplaceAllString(report.Label(c), "")
+		a, c := &found[i], m.Candidate(found[i].Candidate)
+		k, variation := kind{verb(c), c.Placement, a.Reason}, quantities.ReplaceAllString(dag.Label(c), "")
 		if kinds[k] {
 			a.repeat = 1 + variations[variation]
 		}
@@ -130,7 +139,8 @@ func (e *Explanation) alternativesAt(m *memo.Memo, plan memo.Plan, p position, o
 // contenders returns the candidates that a position admits, and those placed
 // like the chosen one that lack a property. Of an operator that is offered both
 // shared and not, it keeps one, unless the plan gains by sharing that operator.
-func (e *Explanation) contenders(m *memo.Memo, chosen *memo.Candidate, p position) []memo.CandidateID {
+func (f *finder) contenders(chosen *memo.Candidate, p position) []memo.CandidateID {
+	m := f.m
 	ids := slices.Clone(p.admitted)
 	for _, id := range m.Members(chosen.Group) {
 		if c := m.Candidate(id); c.Placement == chosen.Placement && !c.Properties.Satisfies(p.need) {
@@ -143,7 +153,7 @@ func (e *Explanation) contenders(m *memo.Memo, chosen *memo.Candidate, p positio
 			hasShared[expression(c)] = true
 		}
 	}
-	sharingPays := chosen.Placement.Materialization == memo.Shared && len(e.plan.Runs[p.run].Readers) > 1
+	sharingPays := chosen.Placement.Materialization == memo.Shared && len(f.runs[p.run].Readers) > 1
 	return slices.DeleteFunc(ids, func(id memo.CandidateID) bool {
 		c := m.Candidate(id)
 		if withinEvaluation(c) && withinEvaluation(chosen) && expression(c) == expression(chosen) {
@@ -159,7 +169,7 @@ func withinEvaluation(c *memo.Candidate) bool {
 
 // expression identifies a candidate of a group, apart from its placement.
 func expression(c *memo.Candidate) string {
-	key := report.Label(c)
+	key := dag.Label(c)
 	for i := range c.Inputs {
 		key += fmt.Sprint("\x00", c.Inputs[i].Group, c.Inputs[i].Require)
 	}
@@ -168,7 +178,7 @@ func expression(c *memo.Candidate) string {
 
 // describe tells c from the other candidates of its group.
 func describe(m *memo.Memo, c, chosen *memo.Candidate) string {
-	label := report.Label(c)
+	label := dag.Label(c)
 	namesake := func(id memo.CandidateID) bool {
 		other := m.Candidate(id)
 		return other.Op == c.Op && !slices.EqualFunc(other.Inputs, c.Inputs, func(a, b memo.Input) bool { return a.Group == b.Group })

@@ -1,4 +1,4 @@
-package explain
+package explainio
 
 import (
 	"math"
@@ -17,7 +17,13 @@ func neighbourhood(whole *pipeline.Problem, query memo.QueryID) (*pipeline.Probl
 	if !math.IsInf(m.MaxHeldBytes(), 1) {
 		return whole, query, nil // A budget links everything.
 	}
+	if len(m.Pinned()) > 0 {
+		return whole, query, nil // A rebuilt memo would not know the copies of a pin.
+	}
 	linked := linkedGroups(m, m.Query(query).Root)
+	if !slices.Contains(linked, false) {
+		return whole, query, nil
+	}
 	var b memo.Builder
 	groups := make([]memo.GroupID, m.NumGroups())
 	for id := range groups {

@@ -1,4 +1,4 @@
-package explain
+package explainio
 
 import (
 	"bufio"
@@ -8,7 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/planselect/planselect/explain"
 	"github.com/planselect/planselect/internal/report"
+	"github.com/planselect/planselect/internal/report/dag"
 	"github.com/planselect/planselect/internal/report/human"
 	"github.com/planselect/planselect/internal/report/tree"
 	"github.com/planselect/planselect/memo"
@@ -83,8 +85,8 @@ func (t *runTree) write(id memo.RunID, at tree.Prefix) []memo.RunID {
 }
 
 // note says how a run is placed, and with whom it is shared.
-func (t *runTree) note(run *report.Run) string {
-	facts := slices.DeleteFunc(run.Facts(), func(fact string) bool { return fact == report.SharedRole })
+func (t *runTree) note(run *dag.Run) string {
+	facts := slices.DeleteFunc(run.Facts(), func(fact string) bool { return fact == dag.SharedRole })
 	if len(run.Readers) > 1 {
 		own := slices.Index(run.Readers, t.query)
 		facts = append(facts, "shared with "+human.Names(slices.Delete(t.plan.ReaderNames(run), own, own+1), namesWidth))
@@ -96,30 +98,30 @@ func (t *runTree) note(run *report.Run) string {
 }
 
 func (e *Explanation) writeAlternatives(out io.Writer) {
-	if len(e.alternatives)+e.untried == 0 {
+	if len(e.Alternatives)+e.Untried == 0 {
 		fmt.Fprintln(out, "\nThere is no other way to compute this query.")
 		return
 	}
 	fmt.Fprintln(out, "\nWhy not (the best whole plan with each alternative, against this one)")
 	// Readers have the higher IDs, so results come before their inputs.
-	ordered := slices.Clone(e.alternatives)
-	slices.SortStableFunc(ordered, func(a, b alternative) int {
-		return cmp.Or(cmp.Compare(b.replaces, a.replaces), cmp.Compare(a.verdict.extra, b.verdict.extra))
+	ordered := slices.Clone(e.Alternatives)
+	slices.SortStableFunc(ordered, func(a, b explain.Alternative) int {
+		return cmp.Or(cmp.Compare(b.Replaces, a.Replaces), cmp.Compare(a.Extra, b.Extra))
 	})
 	width := 0
 	for _, a := range ordered {
-		width = max(width, len(a.verdict.outcome))
+		width = max(width, len(a.String()))
 	}
 	for i, a := range ordered {
-		if run := &e.plan.Runs[a.replaces]; i == 0 || ordered[i-1].replaces != a.replaces {
+		if run := &e.plan.Runs[a.Replaces]; i == 0 || ordered[i-1].Replaces != a.Replaces {
 			fmt.Fprintf(out, "  for %s\n", human.Clip(run.GroupName, textWidth))
 		}
-		fmt.Fprintf(out, "    %*s  %s\n", width, a.verdict.outcome, human.Clip(a.label, 2*textWidth))
-		if a.verdict.reason != "" {
-			fmt.Fprintf(out, "    %*s    %s\n", width, "", human.Line(a.verdict.reason))
+		fmt.Fprintf(out, "    %*s  %s\n", width, a.String(), human.Clip(a.Label, 2*textWidth))
+		if a.Reason != "" {
+			fmt.Fprintf(out, "    %*s    %s\n", width, "", human.Line(a.Reason))
 		}
 	}
-	if e.untried > 0 {
-		fmt.Fprintf(out, "  %s not tried; raise --alternatives to see more\n", human.Count(e.untried, "other was", "others were"))
+	if e.Untried > 0 {
+		fmt.Fprintf(out, "  %s not tried; raise --alternatives to see more\n", human.Count(e.Untried, "other was", "others were"))
 	}
 }
