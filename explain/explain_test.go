@@ -66,7 +66,7 @@ func TestACancelledCallLeavesAlternativesNotSettled(t *testing.T) {
 
 func TestBadArgumentsAreRefused(t *testing.T) {
 	m, best := planned(t, 1)
-	other, err := memotest.Joins{Tables: 3, Queries: 1}.Memo(1)
+	other, err := memotest.Joins{Tables: 3, SortOrders: 1, Queries: 1}.Memo(1)
 	require.NoError(t, err)
 	refusal := func(m *memo.Memo, best selection.Result, query memo.QueryID, alternatives int) error {
 		_, err := Query(t.Context(), m, best, query, alternatives, selection.Options{})

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/planselect/planselect/internal/solve/highs"
 	"github.com/planselect/planselect/internal/solve/progress"
 	"github.com/planselect/planselect/internal/solve/reduce"
 	"github.com/planselect/planselect/internal/solve/rungraph"
@@ -24,9 +23,6 @@ type job struct {
 	m *memo.Memo
 	Options
 	off reduce.Off
-	// library is nil if HiGHS is not wanted, or if missing says why it is absent.
-	library *highs.Library
-	missing error
 
 	// carried is what still fits of the start plan.
 	carried memo.Plan
@@ -44,9 +40,6 @@ func newJob(m *memo.Memo, o Options, off reduce.Off) (*job, error) {
 	}
 	if o.Model == milp.Plain {
 		j.off = reduce.Reductions()
-	}
-	if o.Solver == Auto {
-		j.library, j.missing = highs.Load()
 	}
 	if o.hasStart() {
 		return j, j.carryStart()
@@ -100,7 +93,7 @@ func byQuery(uses []Use) map[memo.QueryID][]memo.CandidateID {
 }
 
 func (j *job) searchOptions() search.Options {
-	o := search.Options{HiGHS: j.library, Plain: j.Model == milp.Plain, Gap: j.Gap, Off: j.off, Workers: j.Workers, Logger: j.Logger}
+	o := search.Options{UseHiGHS: j.Solver == Auto, Plain: j.Model == milp.Plain, Gap: j.Gap, Off: j.off, Workers: j.Workers, Logger: j.Logger}
 	if j.Solver == Greedy {
 		o.Effort = search.Greedy
 	}

@@ -28,7 +28,7 @@ func (c *explainCmd) Run(ctx context.Context, std streams) error {
 	defer cancel()
 	line := progress.Start(std.stderr, "reading")
 	defer line.Close()
-	problem, err := pipeline.Load(ctx, c.Paths, std.stdin, c.Roots...)
+	problem, err := c.read(ctx, std)
 	if err != nil {
 		return err
 	}
