@@ -22,11 +22,15 @@ func TestEverySolverFindsTheOptimumWithAKeptCandidatePinned(t *testing.T) {
 			continue
 		}
 		optimum, complete := Cheapest(m, 3000, nil)
-		if !complete || math.IsInf(optimum, 1) {
+		if !complete {
 			continue
 		}
 		for _, o := range solvers() {
 			r, err := selection.Select(t.Context(), m, o)
+			if math.IsInf(optimum, 1) {
+				require.Equal(t, selection.Infeasible, r.Status, "seed %d, %+v", seed, o)
+				continue
+			}
 			require.NoError(t, err, "seed %d, %+v", seed, o)
 			require.InDelta(t, optimum, r.Cost, 1e-9*optimum, "seed %d, %+v", seed, o)
 
