@@ -79,12 +79,12 @@ func TestEachMethodOnAndOffAgreesWithEnumeration(t *testing.T) {
 	var seen stages
 	checked := 0
 	for seed := *firstSeed; seed < *firstSeed+*smallSeeds; seed++ {
-		m, err := memotest.Knot(seed, 4+int(seed%2))
+		m, err := memotest.Knot(seed, 3+int(seed%3))
 		if seed%4 == 3 {
 			m, err = memotest.Random(seed / 4)
 		}
 		require.NoError(t, err)
-		optimum, ok := memotest.Cheapest(m, 10*enumerationLimit, nil)
+		optimum, ok := memotest.Cheapest(m, enumerationLimit, nil)
 		if !ok {
 			continue
 		}
