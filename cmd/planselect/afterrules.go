@@ -56,9 +56,5 @@ func baselineAfterRules(ctx context.Context, in *input.Input) (*promql.Baseline,
 	if slices.EqualFunc(in.Workload.Queries, after.Queries, func(a, b promql.Query) bool { return a.Expr == b.Expr }) {
 		return nil, nil
 	}
-	problem, err := promql.Build(ctx, *after)
-	if err != nil {
-		return nil, err
-	}
-	return problem.Baseline, nil
+	return promql.BaselineOf(ctx, *after)
 }

@@ -162,30 +162,37 @@ func TestAConflictExitsWith3AndIsNamedInEveryFormat(t *testing.T) {
 	assert.Equal(t, exitInfeasible, execute(t.Context(), hasty, "explain", "-", "--query", "audit").code)
 }
 
-// triangle has three queries that each need one of two of three shared runs.
-// The optimum pays for two runs, and a relaxation for three halves.
-const triangle = `{"version": 1,
-"groups": [{"key": "a"}, {"key": "b"}, {"key": "c"}, {"key": "ab"}, {"key": "bc"}, {"key": "ca"}],
-"candidates": [
-  {"group": "a", "op": "a", "cost": 1, "materialization": "shared"},
-  {"group": "b", "op": "b", "cost": 1, "materialization": "shared"},
-  {"group": "c", "op": "c", "cost": 1, "materialization": "shared"},
-  {"group": "ab", "op": "first", "cost": 0, "inputs": [{"group": "a"}]}, {"group": "ab", "op": "second", "cost": 0, "inputs": [{"group": "b"}]},
-  {"group": "bc", "op": "first", "cost": 0, "inputs": [{"group": "b"}]}, {"group": "bc", "op": "second", "cost": 0, "inputs": [{"group": "c"}]},
-  {"group": "ca", "op": "first", "cost": 0, "inputs": [{"group": "c"}]}, {"group": "ca", "op": "second", "cost": 0, "inputs": [{"group": "a"}]}],
-"queries": [{"root": "ab"}, {"root": "bc"}, {"root": "ca"}]}`
+// pairs has a query for each two of twelve shared runs, which needs either. The
+// optimum pays for eleven runs, and a relaxation for twelve halves.
+var pairs = func() string {
+	var groups, candidates, queries []string
+	for a := range 12 {
+		groups = append(groups, fmt.Sprintf(`{"key": "%d"}`, a))
+		candidates = append(candidates, fmt.Sprintf(`{"group": "%d", "op": "scan", "cost": 1, "materialization": "shared"}`, a))
+		for b := range a {
+			pair := fmt.Sprintf("%d or %d", a, b)
+			groups = append(groups, fmt.Sprintf(`{"key": %q}`, pair))
+			queries = append(queries, fmt.Sprintf(`{"root": %q}`, pair))
+			for _, run := range []int{a, b} {
+				candidates = append(candidates, fmt.Sprintf(`{"group": %q, "op": "read", "cost": 0, "inputs": [{"group": "%d"}]}`, pair, run))
+			}
+		}
+	}
+	return fmt.Sprintf(`{"version": 1, "groups": [%s], "candidates": [%s], "queries": [%s]}`,
+		strings.Join(groups, ","), strings.Join(candidates, ","), strings.Join(queries, ","))
+}()
 
 func TestRequireOptimalExitsWith4AndStillPrintsThePlan(t *testing.T) {
 	args := []string{"plan", "-", "--gap", "0.9"}
-	assert.Regexp(t, `^Status +feasible: no plan costs less than .*, a gap of .* \(stopped by --gap\)`, succeed(t, triangle, args...))
-	o := execute(t.Context(), triangle, append(args, "--require-optimal")...)
+	assert.Regexp(t, `^Status +feasible: no plan costs less than .*, a gap of .* \(stopped by --gap\)`, succeed(t, pairs, args...))
+	o := execute(t.Context(), pairs, append(args, "--require-optimal")...)
 	assert.Equal(t, exitNotProved, o.code)
 	assert.Contains(t, o.stdout, "feasible")
 }
 
 func TestJSONSaysWhyTheSearchStopped(t *testing.T) {
 	for gap, want := range map[string]string{"0": "optimal proved", "0.9": "feasible gap"} {
-		p := decode[planJSON](t, succeed(t, triangle, "plan", "-", "--format", "json", "--gap", gap))
+		p := decode[planJSON](t, succeed(t, pairs, "plan", "-", "--format", "json", "--gap", gap))
 		assert.Equal(t, want, p.Status+" "+p.Stopped)
 	}
 }

@@ -108,7 +108,7 @@ func (p *Plan) addSubtotals(baseline *promql.Baseline) {
 			p.Subtotals = append(p.Subtotals, total)
 		}
 	}
-	if baseline != nil || raw.Cost > 0 {
+	if raw.Cost+raw.BaselineCost > 0 {
 		p.Subtotals = append(p.Subtotals, raw)
 	}
 	if unread.Cost > 0 {

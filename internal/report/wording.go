@@ -71,7 +71,9 @@ func legend(problem *pipeline.Problem) []string {
 	if w := problem.Workload; w != nil && (w.Prices == nil || *w.Prices == costs.DefaultPrices()) {
 		sentences = append(sentences, "A cost of 1 is a millisecond of one core, or storage of that price.")
 	}
-	if problem.Baseline != nil {
+	if hasHeadline(problem) {
+		sentences = append(sentences, "The baseline is today's cost: stock Prometheus answers each query alone, from raw data.")
+	} else if problem.Baseline != nil {
 		sentences = append(sentences, "The baseline answers each query alone, exactly, from raw data.")
 	}
 	return sentences

@@ -45,6 +45,7 @@ func Build(ctx context.Context, in *input.Input) (*Problem, error) {
 		problem.Queries = append(problem.Queries, in.Workload.Queries[i])
 	}
 	problem.Skipped = slices.Concat(in.Skips, built.Skipped)
+	problem.Notes = slices.Concat(built.Warnings, problem.Notes)
 	problem.Assumed = slices.Concat(built.Assumptions, in.Assumed)
 	return problem, nil
 }
