@@ -103,7 +103,7 @@ func (p *Plan) Claim() string {
 	case p.Headline == nil || !p.Headline.AfterRules.Known():
 		return "Cost " + p.CostLine()
 	default:
-		return "Cost against today: " + p.change(p.Headline.AfterRules) + " on stock Prometheus, " + p.change(p.Cost) + " on " + p.engine
+		return "Against today: " + p.change(p.Headline.AfterRules) + " on stock Prometheus, " + p.change(p.Cost) + " on " + p.engine
 	}
 }
 

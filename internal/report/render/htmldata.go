@@ -56,7 +56,7 @@ type worded struct {
 	Text  string  `json:"text"`
 }
 
-const whyNegative = "A query pays an equal part of each run that it shares, however little of it it needs, " +
+const whyNegative = "A query pays an equal part of each run that it shares, even one that does more than it needs, " +
 	"and it may have a requirement that the baseline ignores. The plan lowers the total, not each part."
 
 const (
