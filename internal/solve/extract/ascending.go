@@ -1,8 +1,6 @@
 package extract
 
-import (
-	"context"
-)
+import "context"
 
 const (
 	// ascentSearches is the number of rounds of local search beside the second ascent.
@@ -11,7 +9,8 @@ const (
 	ascentDivideShare = 0.1
 )
 
-// ascending is the first stage: local search and dual ascent. It solves most parts.
+// ascending is the first stage: two dual ascents, beside local search. It solves
+// most parts. Each ascent gives other landmarks, and the relaxation gains from both.
 type ascending struct {
 	ascents []*ascent
 }
@@ -25,14 +24,11 @@ func (s *ascending) step(ctx context.Context, p *part) stage {
 	if !p.passes.has(DualAscent) {
 		return newCutting(p, nil)
 	}
-	prefer, rounds := lowNodes, 1
-	if len(s.ascents) > 0 {
-		prefer, rounds = cheapNodes, ascentSearches
-	}
+	first := len(s.ascents) == 0
 	var a *ascent
 	p.together(
-		func() { a = ascend(ctx, p.g, p.g.costs(), prefer) },
-		func() { p.search(ctx, rounds) },
+		func() { a = s.next(ctx, p.g) },
+		func() { p.search(ctx, max(1, len(s.ascents)*ascentSearches)) },
 	)
 	s.ascents = append(s.ascents, a)
 	p.raise(a.bound)
@@ -45,9 +41,20 @@ func (s *ascending) step(ctx context.Context, p *part) stage {
 	switch {
 	case shareMarked(hopeless) >= ascentDivideShare:
 		return p.divide(ctx, hopeless, setOf(p.chosen))
-	case prefer == lowNodes:
+	case first:
 		return s
 	default:
 		return newCutting(p, s.ascents)
+	}
+}
+
+func (s *ascending) next(ctx context.Context, g *graph) *ascent {
+	switch {
+	case len(s.ascents) > 0:
+		return ascend(ctx, g, cheapNodes)
+	case g.isSteiner():
+		return ascendSteiner(ctx, g)
+	default:
+		return ascend(ctx, g, lowNodes)
 	}
 }

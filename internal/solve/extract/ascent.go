@@ -20,7 +20,6 @@ type ascent struct {
 }
 
 // A preference says which nodes an ascent keeps out of its landmarks first.
-// Each gives other landmarks, and the relaxation gains from having both kinds.
 type preference uint8
 
 const (
@@ -30,11 +29,12 @@ const (
 	cheapNodes
 )
 
-// ascentWork bounds the nodes that the passes of one ascent visit together.
-const ascentWork = 30_000_000
+// ascentWork bounds the nodes that one ascent visits, as a deep graph has as many
+// landmarks as nodes. The relaxation finds those that are left.
+const ascentWork = 50_000_000
 
-func ascend(ctx context.Context, g *graph, costs []float64, prefer preference) *ascent {
-	a := &ascent{dual: dual{reduced: slices.Clone(costs)}}
+func ascend(ctx context.Context, g *graph, prefer preference) *ascent {
+	a := &ascent{dual: dual{reduced: g.costs()}}
 	var (
 		t     = newTightener(g)
 		order = upTo(len(g.nodes))
@@ -52,10 +52,10 @@ func ascend(ctx context.Context, g *graph, costs []float64, prefer preference) *
 	before := func(i, j int32) int { return cmp.Or(cmp.Compare(rank(i), rank(j)), int(i-j)) }
 	slices.SortFunc(order, before)
 	charged := newSet(len(g.nodes))
-	for work := 0; len(open) > 0 && work < ascentWork && ctx.Err() == nil; work += len(g.nodes) {
+	for len(open) > 0 && t.work < ascentWork && ctx.Err() == nil {
 		batch := open[:min(len(open), maxLanes)]
 		open = open[len(batch):]
-		landmarks := t.tighten(singletons(batch), order, nil)
+		landmarks := t.tighten(ctx, singletons(batch), order, nil)
 		// Only a root that can be computed for free has a landmark with a free node.
 		landmarks = slices.DeleteFunc(landmarks, func(l cut) bool { return a.price(l) == 0 })
 		// A small landmark uses up little that others could be charged for.

@@ -10,7 +10,7 @@ const (
 	// that the tree does not depend on the number of workers.
 	batchSize = 4
 	// A subproblem is branched on after a round that closes less than this share of its gap.
-	subproblemStall = 0.2
+	subproblemStall = 0.3
 )
 
 // branching is the last stage, branch and cut (Padberg and Rinaldi, SIAM Review

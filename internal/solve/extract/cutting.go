@@ -3,12 +3,15 @@ package extract
 import (
 	"context"
 	"math"
+	"slices"
 )
 
 const (
 	// A round has this many proximal iterations and, beside them, of local search.
 	roundIterations = 20
 	roundSearches   = 2
+	// detourEvery is the number of rounds from one neighbourhood search to the next.
+	detourEvery = 10
 	// The stage has stalled when stallRounds rounds together close less than
 	// stallShare of the gap.
 	stallRounds = 8
@@ -35,7 +38,7 @@ func newCutting(p *part, ascents []*ascent) *cutting {
 	best, typicalPrice := &ascent{}, p.cost
 	for _, a := range ascents {
 		if a.bound > best.bound {
-			best, typicalPrice = a, medianAboveZero(a.prices)
+			best, typicalPrice = a, max(medianAboveZero(a.prices), p.searcher.typicalCost)
 		}
 	}
 	r := newRelaxation(p.g, typicalPrice)
@@ -50,6 +53,9 @@ func (s *cutting) step(ctx context.Context, p *part) stage {
 	if !p.passes.has(Relaxation) {
 		return newBranching(p, s.relaxation)
 	}
+	if p.steinerIsDue() {
+		return &steiner{}
+	}
 	s.round(ctx, p)
 	if !p.open(ctx) {
 		return s
@@ -58,6 +64,8 @@ func (s *cutting) step(ctx context.Context, p *part) stage {
 	switch stalled := s.bounds.stalled(p.limit(), stallRounds, stallShare); {
 	case banned >= divideShare, stalled && banned >= stalledDivideShare:
 		return p.divide(ctx, s.banned, setOf(p.chosen))
+	case len(s.bounds)%detourEvery == 0:
+		return p.searchNear(s.values(), p.work/8, s)
 	case !stalled:
 		return s
 	case p.cost < s.searchedAt:
@@ -84,14 +92,24 @@ func (s *cutting) round(ctx context.Context, p *part) {
 		return
 	}
 
-	var cuts []cut
+	var (
+		zoneCuts []cut
+		modKCuts []row
+	)
 	p.together(
-		func() { cuts = s.separate(ctx, p.pool, d.reduced) },
+		func() { zoneCuts = s.separate(ctx, p.pool, d.reduced) },
 		func() { p.searcher.round(ctx, s.values()) },
+		func() {
+			// They need a solution that has settled.
+			if p.passes.has(ModKCuts) && s.bounds.stalled(p.limit(), 1, stallShare) {
+				modKCuts = slices.Concat(s.modKCuts(ctx, 2), s.modKCuts(ctx, 3))
+			}
+		},
 	)
 	p.offer(p.searcher.best)
 	s.deleteIdleCuts()
-	s.addCuts(cuts)
+	s.addCuts(zoneCuts)
+	s.addRows(modKCuts)
 	p.fixByReducedCost(d, s.banned)
 	if !s.propagate(p.g) {
 		p.exhaust()

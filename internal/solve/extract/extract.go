@@ -21,7 +21,6 @@ import (
 	"time"
 
 	"github.com/planselect/planselect/internal/solve/gap"
-	"github.com/planselect/planselect/internal/solve/highs"
 	"github.com/planselect/planselect/internal/solve/progress"
 	"github.com/planselect/planselect/internal/solve/workers"
 	"github.com/planselect/planselect/memo"
@@ -71,8 +70,6 @@ func GraphOf(m *memo.Memo) *Graph {
 
 // Options tunes [Solve].
 type Options struct {
-	// HiGHS is not used.
-	HiGHS *highs.Library
 	// Greedy stops at the first plan, which prices each class on its own.
 	Greedy bool
 	// Workers is the number of cores to use, by default GOMAXPROCS.

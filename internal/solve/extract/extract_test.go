@@ -135,7 +135,7 @@ func (c *countdown) Err() error {
 	return nil
 }
 
-func TestStoppingLaterNeverGivesAWorsePlanOrAFalseBound(t *testing.T) {
+func TestStoppingAtAnyPointLeavesAPlanAndATrueBound(t *testing.T) {
 	views, viewsOptimum := viewSelection(firstSeedThatBranches(t), 30, 9)
 	tree, treeOptimum := steinerGraph(1)
 	for g, optimum := range map[*Graph]float64{views: viewsOptimum, tree: treeOptimum} {
@@ -218,7 +218,7 @@ func TestTheTraceTellsOfPassesAndStages(t *testing.T) {
 	require.NoError(t, err)
 	for _, want := range []string{
 		`INFO msg="first plan" cost=\S+ bound=\S+ elapsed=`, `INFO msg=DropDominated nodes_dropped=\d+`, `INFO msg=reduced classes=\d+ nodes=\d+ parts=`,
-		`DEBUG msg="dual ascent" part=/\d`, `DEBUG msg="cutting planes"`, `DEBUG msg="branch and cut"`, `INFO msg=end`,
+		`msg="dual ascent" part=/\d`, `msg="cutting planes"`, `msg="branch and cut"`, `INFO msg=end`,
 	} {
 		assert.Regexp(t, want, trace.String())
 	}

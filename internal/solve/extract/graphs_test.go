@@ -81,12 +81,20 @@ func price(g *Graph, choice []int32) float64 {
 
 // enumerate tries every choice, and returns the least price.
 func enumerate(g *Graph) float64 {
-	choice, best := filled(g.Classes, none), math.Inf(1)
+	best := math.Inf(1)
+	eachPlan(g, func(_ []int32, cost float64) { best = min(best, cost) })
+	return best
+}
+
+func eachPlan(g *Graph, visit func(choice []int32, cost float64)) {
+	choice := filled(g.Classes, none)
 	var extend func(todo []int32)
 	extend = func(todo []int32) {
 		switch {
 		case len(todo) == 0:
-			best = min(best, price(g, choice))
+			if cost := price(g, choice); !math.IsInf(cost, 1) {
+				visit(choice, cost)
+			}
 		case choice[todo[0]] != none:
 			extend(todo[1:])
 		default:
@@ -100,7 +108,6 @@ func enumerate(g *Graph) float64 {
 		}
 	}
 	extend(g.Roots)
-	return best
 }
 
 // textbook returns the optimum of a graph with whole costs. It reaches larger

@@ -19,6 +19,8 @@ type network struct {
 	// via is the arc by which the search for a path came to each class.
 	via  []arc
 	path []arc
+	// work counts the nodes visited.
+	work int
 }
 
 // arc is a node taken forwards or, against its flow, backwards.
@@ -85,6 +87,7 @@ func (w *network) findExit(head int32) int32 {
 	w.visit(head, arc{})
 	for i := 0; i < len(w.reached); i++ {
 		c := w.reached[i]
+		w.work += len(w.members[c]) + len(w.parents[c])
 		for _, n := range w.members[c] {
 			if w.room(arc{node: n}) <= noRoom {
 				continue

@@ -2,6 +2,7 @@ package extract
 
 import (
 	"context"
+	"log/slog"
 	"slices"
 )
 
@@ -40,7 +41,7 @@ func (p *part) searchNear(values []float64, budget int, then stage) stage {
 	inner := *p.solver
 	inner.passes &^= NeighbourhoodSearch
 	small := inner.newPart(g, p.name+"/near", hint)
-	small.ceiling, small.stage = p.limit(), reducing{hint}
+	small.ceiling, small.stage, small.level = p.limit(), reducing{hint}, slog.LevelDebug
 	return &neighbourhood{small: small, budget: budget, then: then}
 }
 

@@ -2,6 +2,7 @@ package extract
 
 import (
 	"context"
+	"log/slog"
 	"math"
 
 	"github.com/planselect/planselect/internal/solve/gap"
@@ -12,8 +13,10 @@ import (
 type part struct {
 	*solver
 	g *graph
-	// name is the part's path from the whole problem, as in "0.2", for the trace.
+	// name is the part's path from the whole problem, as in "/0/2", for the trace.
 	name string
+	// level is Info for the whole problem and its large pieces, and Debug for the rest.
+	level slog.Level
 
 	// chosen holds the origins of the best plan's nodes.
 	chosen []int32

@@ -19,6 +19,7 @@ const (
 	DualAscent
 	FixByReducedCost
 	Relaxation
+	ModKCuts
 	NeighbourhoodSearch
 	SteinerProgram
 
@@ -42,6 +43,7 @@ var passes = map[Pass]struct{ name, effect string }{
 	FixByReducedCost:     {name: "FixByReducedCost"},
 	Relaxation:           {name: "Relaxation"},
 	NeighbourhoodSearch:  {name: "NeighbourhoodSearch"},
+	ModKCuts:             {name: "ModKCuts"},
 	SteinerProgram:       {name: "SteinerProgram"},
 }
 

@@ -2,7 +2,7 @@ package extract
 
 import (
 	"context"
-	"math"
+	"log/slog"
 	"slices"
 	"strconv"
 )
@@ -25,6 +25,9 @@ type pieces struct {
 }
 
 func (*pieces) name() string { return "pieces" }
+
+// majorPieces is the most pieces of one part that the trace shows at its level.
+const majorPieces = 4
 
 // divide drops some nodes, reduces the graph and splits it. The graph and the
 // searcher are of no use to the part after that.
@@ -50,7 +53,10 @@ func (p *part) divide(ctx context.Context, drop []bool, hint map[int32]bool) sta
 	rest.all = make([]*part, len(graphs))
 	p.pool.Each(len(graphs), func(i int) {
 		rest.all[i] = p.newPart(graphs[i], p.name+"/"+strconv.Itoa(i), hint)
-		rest.all[i].stage = &ascending{}
+		rest.all[i].stage, rest.all[i].level = &ascending{}, p.level
+		if len(graphs[i].nodes)*majorPieces < len(g.nodes) {
+			rest.all[i].level = slog.LevelDebug
+		}
 	})
 	rest.open = slices.Clone(rest.all)
 	rest.collect(p)
@@ -98,7 +104,7 @@ func (s *pieces) collect(p *part) {
 		if piece.bound >= piece.ceiling {
 			p.exhaust()
 		}
-		piece.ceiling = math.Min(piece.ceiling, piece.bound+slack)
+		piece.ceiling = min(piece.ceiling, piece.bound+slack)
 	}
 	s.open = slices.DeleteFunc(s.open, (*part).solved)
 	if len(s.open) == 0 {

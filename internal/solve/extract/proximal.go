@@ -116,7 +116,7 @@ func (p *proximal) chooseWorkingSet() {
 		middle := len(p.space)
 		p.keepNear(negative)
 		if len(p.space) > first {
-			p.working = append(p.working, workingRow{row{columns: p.space[first:], positive: int32(middle - first), price: r.price}, i})
+			p.working = append(p.working, workingRow{row{columns: p.space[first:], positive: int32(middle - first), price: r.price, repeats: r.repeats}, i})
 		}
 	}
 	p.random.Shuffle(len(p.working), func(i, j int) { p.working[i], p.working[j] = p.working[j], p.working[i] })
@@ -150,6 +150,9 @@ func (p *proximal) project(row *row, equation bool) {
 		return
 	}
 	moving := p.moving(positive, violation) + p.moving(negative, -violation)
+	if row.repeats {
+		moving *= maxCoefficient
+	}
 	shift := violation / float64(max(moving, 1))
 	price := row.price + shift/p.stepSize
 	if !equation && price < 0 {

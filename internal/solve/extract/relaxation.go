@@ -12,11 +12,12 @@ import (
 //	minimize    Σ cost[n]·x[n]                       with 0 ≤ x ≤ 1
 //	class rows  Σ x[n] over the nodes of c = x[c]    which is 1 if c is required
 //	edge rows   Σ x[n] over the nodes of c that read k ≤ x[k]
+//	reader rows Σ x[n] over the nodes that read k ≥ x[k]   unless k is a root
 //	cut rows    Σ x[n] over the entries ≥ x[head]
 type relaxation struct {
 	g *graph
 	restriction
-	// rows holds the class rows, the edge rows and, from firstCut, the cuts.
+	// rows holds the class rows, the edge and reader rows and, from firstCut, the cuts.
 	rows     []row
 	firstCut int
 	// x is the latest solution, which may break the rows a little.
@@ -31,8 +32,10 @@ type row struct {
 	columns  []int32
 	positive int32
 	// idle counts the rounds for which a cut has had no price.
-	idle  int32
-	price float64
+	idle int16
+	// repeats is set if a column may stand twice, for a coefficient of 2.
+	repeats bool
+	price   float64
 }
 
 func (r *row) sides() (positive, negative []int32) {
@@ -55,6 +58,11 @@ func newRelaxation(g *graph, typicalPrice float64) *relaxation {
 	for k := range int32(g.classes()) {
 		for readers := range g.byClass(g.parents[k]) {
 			r.rows = append(r.rows, newRow([]int32{r.classColumn(k)}, readers))
+		}
+	}
+	for k := range int32(g.classes()) {
+		if !g.root[k] {
+			r.rows = append(r.rows, newRow(g.parents[k], []int32{r.classColumn(k)}))
 		}
 	}
 	r.firstCut = len(r.rows)
@@ -118,14 +126,21 @@ func (r *row) fingerprint() uint64 {
 	return sum
 }
 
-// addCuts adds the cuts that are new.
 func (r *relaxation) addCuts(cuts []cut) {
-	known := make(map[uint64]bool, len(r.rows)-r.firstCut+len(cuts))
+	rows := make([]row, len(cuts))
+	for i, c := range cuts {
+		rows[i] = r.rowOf(c)
+	}
+	r.addRows(rows)
+}
+
+// addRows adds the rows that are new.
+func (r *relaxation) addRows(rows []row) {
+	known := make(map[uint64]bool, len(r.rows)-r.firstCut+len(rows))
 	for i := r.firstCut; i < len(r.rows); i++ {
 		known[r.rows[i].fingerprint()] = true
 	}
-	for _, c := range cuts {
-		row := r.rowOf(c)
+	for _, row := range rows {
 		if key := row.fingerprint(); !known[key] {
 			known[key] = true
 			r.rows = append(r.rows, row)
@@ -198,7 +213,7 @@ func (r *relaxation) roundingError() (sum float64) {
 	return sum
 }
 
-// dual returns the Lagrangian bound of the prices of the edge rows and cuts.
+// dual returns the Lagrangian bound of the prices of all but the class rows.
 // Each class takes its node of least reduced cost, or none if it may:
 //
 //	bound = Σ over the classes of min(reduced[n] + reduced[c] over c's nodes, 0 unless c is required)

@@ -3,6 +3,7 @@ package extract
 import (
 	"cmp"
 	"context"
+	"iter"
 	"math/rand/v2"
 	"slices"
 
@@ -16,6 +17,8 @@ const (
 	maxRegion = 300
 	// fewZones is the number of zones per class below which chance is tried too.
 	fewZones = 0.02
+	// maxVisits bounds, per node of the support, the work of one method in one shard.
+	maxVisits = 500
 	// minHeadUse is the use from which a class is tried as the head of a zone by chance.
 	minHeadUse = 0.3
 )
@@ -23,8 +26,7 @@ const (
 // shards is the number of tasks into which a round of separation is cut.
 const shards = 4
 
-// separate returns cuts that the relaxation's solution breaks. It finds one if
-// the solution is whole and has a cycle.
+// separate returns cuts that the relaxation's solution breaks.
 func (r *relaxation) separate(ctx context.Context, pool *workers.Pool, reduced []float64) []cut {
 	values := r.values()
 	used := newSupport(r.g, values, r.required)
@@ -47,7 +49,7 @@ func (r *relaxation) separate(ctx context.Context, pool *workers.Pool, reduced [
 	pool.Each(min(shards, len(batches)), func(shard int) {
 		t := newTightener(r.g)
 		for i := shard; i < len(batches) && ctx.Err() == nil; i += shards {
-			cuts[i] = t.tighten(batches[i], order, values)
+			cuts[i] = t.tighten(ctx, batches[i], order, values)
 		}
 	})
 	return slices.DeleteFunc(slices.Concat(cuts...), func(c cut) bool { return r.g.violation(c, values) < minViolation/2 })
@@ -74,7 +76,8 @@ func usedThenCheap(values, reduced []float64) []int32 {
 // separator looks for broken zones from every class of one shard.
 type separator struct {
 	*network
-	shard  int32
+	// share has the classes of the shard, in random order, as there may be no time for all.
+	share  []int32
 	random *rand.Rand
 	// zones are numbered as in the whole graph.
 	zones []zone
@@ -84,8 +87,25 @@ type separator struct {
 	frontier queue
 }
 
-func newSeparator(s *support, seed uint64, shard int) *separator {
-	return &separator{network: newNetwork(s), shard: int32(shard), random: rand.New(rand.NewPCG(seed, uint64(shard))), inRegion: newSet(s.classes())}
+func newSeparator(used *support, seed uint64, shard int) *separator {
+	s := &separator{network: newNetwork(used), random: rand.New(rand.NewPCG(seed, uint64(shard))), inRegion: newSet(used.classes())}
+	for c := shard; c < used.classes(); c += shards {
+		s.share = append(s.share, int32(c))
+	}
+	s.random.Shuffle(len(s.share), func(i, j int) { s.share[i], s.share[j] = s.share[j], s.share[i] })
+	return s
+}
+
+// classesInTime yields the shard's classes while there is time and work to spare.
+func (s *separator) classesInTime(ctx context.Context) iter.Seq[int32] {
+	return func(yield func(int32) bool) {
+		limit := s.work + maxVisits*len(s.nodes)
+		for _, c := range s.share {
+			if s.work > limit || ctx.Err() != nil || !yield(c) {
+				return
+			}
+		}
+	}
 }
 
 func (s *separator) cutFrom(head int32) {
@@ -97,7 +117,7 @@ func (s *separator) cutFrom(head int32) {
 // byTargets aims the arcs at each class where routes return or meet, since that
 // is where cuts break.
 func (s *separator) byTargets(ctx context.Context) {
-	for target := s.shard; int(target) < s.classes() && ctx.Err() == nil; target += shards {
+	for target := range s.classesInTime(ctx) {
 		returns := slices.ContainsFunc(s.parents[target], func(p int32) bool { return s.component[s.nodes[p].class] == s.component[target] })
 		meets := len(s.parents[target]) > 1 && s.use[target] < 1-minViolation
 		if !returns && !meets {
@@ -141,6 +161,7 @@ func (s *separator) aimAt(target int32) {
 		if c != target {
 			s.pull[c] = s.sent(c) / s.use[c]
 		}
+		s.work += len(s.members[c]) + len(s.parents[c])
 		for _, p := range s.parents[c] {
 			if above := s.nodes[p].class; !s.inRegion.has(above) {
 				s.frontier.push(-s.pull[c]*s.value[p], above)
@@ -182,7 +203,7 @@ func (s *separator) byChance(ctx context.Context) {
 			s.pull[c] = max(s.pull[c], (1-s.use[c])*s.random.Float64())
 		}
 	}
-	for c := s.shard; int(c) < s.classes() && ctx.Err() == nil; c += shards {
+	for c := range s.classesInTime(ctx) {
 		if s.root[c] || len(s.members[c]) > 1 && s.use[c] > minHeadUse {
 			s.cutFrom(c)
 		}

@@ -4,35 +4,36 @@ import (
 	"context"
 	"math"
 	"math/bits"
-	"slices"
 )
 
-// maxSteinerEntries bounds the table of the dynamic program, at 256 MB.
-const maxSteinerEntries = 1 << 25
+const (
+	// maxSteinerEntries bounds the table of the dynamic program, at 256 MB.
+	maxSteinerEntries = 1 << 25
+	// The program's work is counted in merges. A step has steinerStep of them.
+	steinerStep = 1 << 25
+	// Relaxing an arc takes about as long as arcSteps merges, and a unit of a
+	// part's work as long as rowSteps.
+	arcSteps = 20
+	rowSteps = 10
+)
 
 // steinerIsDue reports whether the part should turn to the dynamic program. Its
-// work is known beforehand, so it is due once the other stages have done a share
-// of that much, and the part never takes much longer than by the better method.
+// work is known beforehand, so it is due once the other stages have done as much.
+// The part then never takes much longer than by the better of the two.
 func (p *part) steinerIsDue() bool {
-	if !p.passes.has(SteinerProgram) || slices.ContainsFunc(p.g.nodes, func(n node) bool { return len(n.children) > 1 }) {
+	if !p.passes.has(SteinerProgram) || !p.g.isSteiner() {
 		return false
 	}
 	roots, vertices := float64(len(p.g.roots())), float64(p.g.classes()+1)
 	if math.Exp2(roots)*vertices > maxSteinerEntries {
 		return false
 	}
-	const (
-		atOnce   = 3e7
-		arcSteps = 20 // relaxing an arc takes about as long as this many merges
-		rowSteps = 10 // and visiting an entry of a row as this many
-	)
 	work := math.Pow(3, roots)/2*vertices + arcSteps*math.Exp2(roots)*float64(len(p.g.nodes))
-	return work <= atOnce+rowSteps*float64(p.work)
+	return work <= steinerStep+rowSteps*float64(p.work)
 }
 
-// steiner is the stage for a part with few roots in which no node has two
-// children. A plan is then a Steiner arborescence: paths that lead from the roots
-// to a sink below the leaves, and may merge. The least cost of leading a set S of
+// steiner is the stage for a Steiner graph with few roots. Let every leaf lead on
+// to a sink, which all roots must then reach. The least cost of leading a set S of
 // roots to the class v is, by Dreyfus and Wagner (Networks 1, 1971),
 //
 //	cost[S][v] = min( cost[T][v] + cost[S−T][v]  over the subsets T of S,
@@ -53,9 +54,6 @@ type steiner struct {
 
 func (*steiner) name() string { return "Dreyfus-Wagner" }
 
-// steinerStep is the number of merges in a step.
-const steinerStep = 1 << 26
-
 func (s *steiner) step(ctx context.Context, p *part) stage {
 	if s.g == nil {
 		*s = steiner{g: p.g, roots: p.g.roots(), table: [][]float64{nil}, via: make([]int32, p.g.classes()+1)}
@@ -65,7 +63,7 @@ func (s *steiner) step(ctx context.Context, p *part) stage {
 		set := len(s.table)
 		s.table = append(s.table, s.costs(set))
 		p.raise(s.table[set][s.sink()])
-		work += len(s.via) << (bits.OnesCount(uint(set)) - 1)
+		work += len(s.via)<<(bits.OnesCount(uint(set))-1) + arcSteps*len(s.g.nodes)
 	}
 	if len(s.table) > all {
 		used := make([]bool, len(s.g.nodes))

@@ -1,13 +1,18 @@
 package extract
 
 import (
+	"context"
 	"slices"
 )
 
 // lanes has a bit for each zone of a batch.
 type lanes uint64
 
-const maxLanes = 64
+const (
+	maxLanes = 64
+	// checkEvery is the work between two looks at the context.
+	checkEvery = 1 << 16
+)
 
 // tightener turns zones into cuts with few entries, and dear ones. A cut with a
 // needless entry is weak, and the next solution steps round one with a cheap entry.
@@ -25,6 +30,8 @@ type tightener struct {
 	trail           []arrival
 	inside          *set
 	zone            zone
+	// work counts the nodes visited.
+	work int
 }
 
 // arrival records that a class became reached in some lanes.
@@ -44,15 +51,24 @@ func newTightener(g *graph) *tightener {
 	}
 }
 
-// tighten returns a cut for each of up to maxLanes zones, with the same head.
+// tighten returns a cut for each of up to maxLanes zones, with the same head, or
+// nothing if ctx ends.
 // The order lists all nodes; late ones are the likeliest to become entries.
 //
 // If values is not nil, the order must start with the nodes whose value is above
 // negligible. Of those, only entries of the zone can be entries of its cut, so
 // the values break the cut as much as they break the zone's.
-func (t *tightener) tighten(zones []zone, order []int32, values []float64) []cut {
+func (t *tightener) tighten(ctx context.Context, zones []zone, order []int32, values []float64) []cut {
 	all := t.reset(zones, values)
+	nextCheck := t.work
 	for _, n := range order {
+		t.work++
+		if t.work >= nextCheck {
+			if ctx.Err() != nil {
+				return nil
+			}
+			nextCheck = t.work + checkEvery
+		}
 		node := &t.g.nodes[n]
 		open := all &^ t.barred[n]
 		if ready := t.ready(node, open); ready != 0 {
@@ -113,6 +129,7 @@ func (t *tightener) reach(class int32, in lanes) (refused lanes) {
 	t.trail = append(t.trail[:0], arrival{class, in})
 	for i := 0; i < len(t.trail) && refused != in; i++ {
 		from := t.trail[i]
+		t.work += len(t.g.parents[from.class])
 		for _, p := range t.g.parents[from.class] {
 			live := from.lanes & t.allowed[p] &^ refused
 			if live == 0 {
@@ -143,6 +160,7 @@ func (t *tightener) cutAt(head int32, lane lanes) cut {
 	t.inside.add(head)
 	t.zone = append(t.zone[:0], head)
 	for i := 0; i < len(t.zone); i++ {
+		t.work += len(t.g.members[t.zone[i]])
 		for _, n := range t.g.members[t.zone[i]] {
 			switch k := t.unreachedChild(n, lane); {
 			case k == none:

@@ -6,19 +6,11 @@ import (
 	"time"
 )
 
-// The trace has the whole problem at the level Info, and its pieces at Debug.
-func (p *part) traceLevel() slog.Level {
-	if p.name == "" {
-		return slog.LevelInfo
-	}
-	return slog.LevelDebug
-}
-
 func (p *part) trace(message string, attrs ...slog.Attr) {
 	if p.name != "" {
 		attrs = append([]slog.Attr{slog.String("part", p.name)}, attrs...)
 	}
-	p.log.LogAttrs(context.Background(), p.traceLevel(), message, attrs...)
+	p.log.LogAttrs(context.Background(), p.level, message, attrs...)
 }
 
 func (p *part) traceStage(name string) {
