@@ -69,6 +69,8 @@ func (e *explorer) visit(ctx context.Context, n *node) {
 	with, without := child, child
 	with.path, with.change = &step{costshare.Ruling{Item: use.Item, Decision: costshare.Bought}, n.path}, 1-use.Level
 	without.path, without.change = &step{costshare.Ruling{Item: use.Item, Decision: costshare.Banned}, n.path}, use.Level
+	// The last on the stack is searched first. Buying leads to a solution sooner than banning.
+	const buyFirstFrom = 0.3
 	if use.Level < buyFirstFrom {
 		e.stack = append(e.stack, &with, &without)
 	} else {
@@ -93,38 +95,27 @@ func (e *explorer) open(n *node) *costshare.Relaxation {
 }
 
 const (
-	minPasses      = 4
-	maxPasses      = 60
 	passesPerCheck = 4
-	// A node is given up once its estimate is within this part of the way from
-	// its bound to the cutoff, or if at its present pace the bound would need more than
-	// patience checks to get there.
-	settled  = 0.5
-	patience = 6.0
-	// buyFirstFrom is the level from which the child that buys an item is searched first.
-	buyFirstFrom = 0.3
+	maxChecks      = 15
 )
 
 // tighten refines a node's shares until their bound prunes it, or plainly will not.
 func (e *explorer) tighten(ctx context.Context, r *costshare.Relaxation) float64 {
+	// The bound will not get there if the estimate is no more than halfway, or if
+	// at its present pace that would take more than a few checks.
+	const halfway, fewChecks = 0.5, 6
 	most, bound := e.goal.Most(), 0.0
-	last := 0.0
-	for passes := 0; passes < maxPasses; passes += passesPerCheck {
+	for check := range maxChecks {
 		moving := r.Refine(ctx, passesPerCheck)
-		now := r.Bound()
-		bound = max(bound, now)
-		if bound > most || !moving || ctx.Err() != nil {
+		before := bound
+		bound = max(bound, r.Bound())
+		short := most - bound
+		if short < 0 || !moving || ctx.Err() != nil {
 			break
 		}
-		if passes+passesPerCheck >= minPasses {
-			if estimate := r.Estimate(); estimate-bound < (most-bound)*settled {
-				break
-			}
-			if passes > 0 && (bound-last)*patience < most-bound {
-				break
-			}
+		if r.Estimate()-bound < halfway*short || check > 0 && fewChecks*(bound-before) < short {
+			break
 		}
-		last = bound
 	}
 	return bound
 }

@@ -134,7 +134,8 @@ func (t *Tree) limitMemory() {
 		if n.parent == nil {
 			continue
 		}
-		if kept += n.parent.Problem().Size(); kept > maxKept {
+		kept += n.parent.Problem().Size()
+		if kept > maxKept {
 			n.parent, n.fixing = nil, nil
 		}
 	}

@@ -116,7 +116,8 @@ func (b *Basket) Flip(i int) {
 
 func (b *Basket) toggle(i int) {
 	it, sign := &b.Items[i], 1.0
-	if it.Bought = !it.Bought; !it.Bought {
+	it.Bought = !it.Bought
+	if !it.Bought {
 		sign = -1
 	}
 	b.Cost += sign * it.Cost
@@ -174,7 +175,8 @@ func (b *Basket) update(index int32) {
 func (b *Basket) setShort(root int32, short bool) {
 	switch at := b.roots[root].shortAt; {
 	case short && at == none:
-		b.roots[root].shortAt, b.Short = int32(len(b.Short)), append(b.Short, root)
+		b.roots[root].shortAt = int32(len(b.Short))
+		b.Short = append(b.Short, root)
 	case !short && at != none:
 		last := b.Short[len(b.Short)-1]
 		b.Short[at], b.roots[last].shortAt = last, at

@@ -148,7 +148,8 @@ func (r *Relaxation) setLevels(w *clearer, c int) []pool {
 				kept++
 			}
 		}
-		if bids = bids[:kept]; kept == before {
+		bids = bids[:kept]
+		if kept == before {
 			return w.pools
 		}
 		w.pools = poolViolators(w.pools[:0], sums)

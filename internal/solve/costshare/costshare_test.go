@@ -183,7 +183,7 @@ func TestThousandsOfKeepsUnfoldToALinearSize(t *testing.T) {
 	const queries = 3000
 	u, err := Unfold(t.Context(), histories(t, 1, queries, 0))
 	require.NoError(t, err)
-	require.True(t, u.Whole())
+	require.Nil(t, u.omitted)
 	require.Less(t, u.Size(), 20*queries)
 }
 
@@ -262,7 +262,7 @@ func TestUnfoldingStopsShortOfAnExponentialGraph(t *testing.T) {
 	b.AddQuery(memo.Query{Root: below})
 	m, err := b.Freeze()
 	u, r := relax(t, graphOf(t, m, err), 10)
-	require.False(t, u.Whole())
+	require.NotNil(t, u.omitted)
 	require.Less(t, u.Size(), 2*freeCrossings)
 	require.InEpsilon(t, depth+1, r.Bound(), 1e-9)
 }

@@ -48,7 +48,8 @@ func (r *Relaxation) FixByReducedCost(most float64) *Fixing {
 	}
 	// One root at a time may now be charged the slack of the items on its tree.
 	for s, i := range p.stakes {
-		if share[s] += slack[i] / float64(copies[s]); f.items[i] == Banned {
+		share[s] += slack[i] / float64(copies[s])
+		if f.items[i] == Banned {
 			share[s] = infinity
 		}
 	}

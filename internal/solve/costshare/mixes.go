@@ -17,7 +17,8 @@ func (r *Relaxation) openMixes() {
 			if len(m.trees) == 0 {
 				r.setShares(&w.walker, root)
 				var t *tree
-				if m.pays, t = w.cheapest(p, root, infinity); t == nil {
+				m.pays, t = w.cheapest(p, root, infinity)
+				if t == nil {
 					continue // the bound is infinite
 				}
 				m.trees = append(m.trees, weightedTree{weight: 1, cost: t.cost, stakes: slices.Clone(t.stakes)})
@@ -47,6 +48,7 @@ func (r *Relaxation) openMixes() {
 	r.clearItems()
 }
 
+// firstPenalty scales a first penalty.
 const firstPenalty = 3.0
 
 // setPenalty gives a stake that has none a first penalty: between its share and
@@ -119,9 +121,13 @@ func (r *Relaxation) move(w *scratch, root *root, m *mix, entered *[]int32) (wor
 	var cheapest *tree
 	if root.limit < infinity {
 		m.pays, cheapest = w.cheapest(r.p, root, known)
-	} else if m.pays = w.measure(r.p, root); m.pays < known*(1-rounding) {
-		w.collect(r.p, root)
-		cheapest = &w.found
+	} else {
+		// Mostly the mix has the cheapest tree already, and it need not be collected.
+		m.pays = w.measure(r.p, root)
+		if m.pays < known*(1-rounding) {
+			w.collect(r.p, root)
+			cheapest = &w.found
+		}
 	}
 	if cheapest != nil && cheapest.priceAt(price) < known*(1-rounding) {
 		m.trees = append(m.trees, weightedTree{cost: cheapest.cost, stakes: slices.Clone(cheapest.stakes)})
@@ -144,7 +150,8 @@ func (r *Relaxation) move(w *scratch, root *root, m *mix, entered *[]int32) (wor
 			raise(&r.chains[r.p.items[r.stakes[s].item].chain].stale)
 			if !r.stakes[s].active {
 				r.setPenalty(s)
-				r.stakes[s].active, *entered = true, append(*entered, s)
+				r.stakes[s].active = true
+				*entered = append(*entered, s)
 			}
 		}
 		if t.weight > 0 {

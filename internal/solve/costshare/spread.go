@@ -44,7 +44,8 @@ func (r *Relaxation) splitSlackEqually() {
 		}
 	}
 	for s, i := range p.stakes {
-		if r.stakes[s].share += each[i]; !r.stakes[s].active {
+		r.stakes[s].share += each[i]
+		if !r.stakes[s].active {
 			r.activate(int32(s))
 		}
 	}
@@ -128,7 +129,8 @@ func (r *Relaxation) askForNeeds(w *scratch, index int, entered []int32) []int32
 			r.stakes[s].share += target - through
 			if !k.active {
 				r.setPenalty(s)
-				k.active, entered = true, append(entered, s)
+				k.active = true
+				entered = append(entered, s)
 			}
 		}
 	}
@@ -166,7 +168,8 @@ func (r *Relaxation) scaleShares(w *scratch, c int) {
 	available := 0.0
 	for i, total := range totals {
 		available += p.priceOf(chain.first+int32(i), r.bytePrice)
-		if factors[i] = 1; total > available {
+		factors[i] = 1
+		if total > available {
 			factors[i], totals[i] = available/total, available
 		}
 		available -= totals[i]
@@ -177,7 +180,8 @@ func (r *Relaxation) scaleShares(w *scratch, c int) {
 	for i := len(totals) - 1; i >= 0; i-- {
 		left := p.priceOf(chain.first+int32(i), r.bytePrice) - totals[i] - drawn
 		above += totals[i]
-		if drawn, w.slack[i] = positive(-left), 0; left > 0 && above > rounding*left {
+		drawn, w.slack[i] = positive(-left), 0
+		if left > 0 && above > rounding*left {
 			w.slack[i] = left / above
 		}
 	}

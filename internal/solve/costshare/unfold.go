@@ -59,9 +59,6 @@ func Unfold(ctx context.Context, g *rungraph.Graph) (*Unfolding, error) {
 	return &Unfolding{Problem: p, g: g, itemMap: u.itemMap, omitted: u.omitted}, nil
 }
 
-// Whole reports whether every flow was followed to its end.
-func (u *Unfolding) Whole() bool { return u.omitted == nil }
-
 // An expression is what a root pays for a node or slot: a sum of a cost and of
 // terms. The zero value is free.
 type expression struct {

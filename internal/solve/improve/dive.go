@@ -28,6 +28,6 @@ func dive(ctx context.Context, r *costshare.Relaxation, a attempt) result {
 			rulings = append(rulings, costshare.Ruling{Item: u.Item, Decision: costshare.Bought})
 		}
 	}
-	best, work := branch.Dive(ctx, r, a.fixing, rulings, a.goal, a.allowance, a.random)
+	best, work := branch.Dive{Fixing: a.fixing, Rulings: rulings, Goal: a.goal, Allowance: a.allowance, Random: a.random}.Run(ctx, r)
 	return result{best, work}
 }

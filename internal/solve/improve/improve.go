@@ -109,6 +109,7 @@ func (s *Search) Round(ctx context.Context, r *costshare.Relaxation, best costsh
 	return best
 }
 
+// forgiveness divides a move's debt when it succeeds.
 const forgiveness = 4
 
 // next returns the move with the least debt. Only a dive can start from no solution.

@@ -46,7 +46,8 @@ type swapper struct {
 
 // swap searches the core for a given amount of work.
 func swap(ctx context.Context, r *costshare.Relaxation, a attempt) result {
-	if r = core(r, a); r == nil || r.Problem().Items() == 0 {
+	r = core(r, a)
+	if r == nil || r.Problem().Items() == 0 {
 		return result{best: costshare.NoSolution(), work: a.allowance}
 	}
 	b := r.Problem().NewBasket(a.best)
@@ -124,6 +125,7 @@ func (s *swapper) better(i, than int) bool {
 	return a < b || a == b && s.freeAt[i] < s.freeAt[than]
 }
 
+// An item that was just bought or sold is tabu for up to this many further steps.
 const (
 	keptSteps = 2
 	soldSteps = 3

@@ -47,7 +47,8 @@ func (c *counts) addAccuracyRows(d *dependence) {
 	var choices []int
 	for _, v := range d.nodes {
 		if g.Nodes[v].Approximate && g.Capacity(d.root, v) > 0 {
-			usable, choices = append(usable, v), append(choices, min(g.Capacity(d.root, v), most))
+			usable = append(usable, v)
+			choices = append(choices, min(g.Capacity(d.root, v), most))
 		}
 	}
 	if len(usable) == 0 {
@@ -103,7 +104,8 @@ func (c *counts) count(nodes []rungraph.NodeID) {
 				most = max(most, c.most[e.To])
 			}
 			if _, ok := c.column[s]; !ok && most > 0 {
-				c.column[s], added = m.addColumn(familyCount, float64(most)), append(added, s)
+				c.column[s] = m.addColumn(familyCount, float64(most))
+				added = append(added, s)
 			}
 		}
 	}

@@ -72,7 +72,8 @@ func (m *Model) addDependence(d *dependence, owned []bool) {
 	g := m.g
 	d.node, d.edge = map[rungraph.NodeID]Column{}, map[rungraph.EdgeID]Column{}
 	for _, v := range d.nodes {
-		if d.node[v] = m.X[v]; !owned[v] {
+		d.node[v] = m.X[v]
+		if !owned[v] {
 			d.node[v] = m.addColumn(familyDep, 1)
 		}
 	}
@@ -81,7 +82,8 @@ func (m *Model) addDependence(d *dependence, owned []bool) {
 		for _, s := range g.SlotsOf(v) {
 			for i, c := range m.divide(familyDep, "depend", s, []Column{d.node[v]}, owned[v]) {
 				e := s.First + rungraph.EdgeID(i)
-				d.edge[e], entering[g.Edges[e].To] = c, append(entering[g.Edges[e].To], c)
+				d.edge[e] = c
+				entering[g.Edges[e].To] = append(entering[g.Edges[e].To], c)
 			}
 		}
 	}

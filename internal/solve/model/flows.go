@@ -155,10 +155,12 @@ func (b *flowBuilder) arrive(r *rungraph.Root, e rungraph.EdgeID, amount []Colum
 		return
 	}
 	in := &b.inflows[to]
-	if in.edges++; in.edges == 1 {
+	in.edges++
+	if in.edges == 1 {
 		heap.Push(&b.waiting, to)
 	}
-	if in.amount = append(in.amount, amount...); whole {
+	in.amount = append(in.amount, amount...)
+	if whole {
 		in.wholeEdges = append(in.wholeEdges, e)
 	}
 }

@@ -200,7 +200,8 @@ func (m *Model) Exclude(c rungraph.Choice) {
 			m.add(1, m.Y[e])
 			taken++
 			if to := m.g.Edges[e].To; !seen[to] {
-				seen[to], stack = true, append(stack, to)
+				seen[to] = true
+				stack = append(stack, to)
 			}
 		}
 	}

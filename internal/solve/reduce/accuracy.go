@@ -16,7 +16,8 @@ func resolveAccuracy(g *rungraph.Graph) *rungraph.Graph {
 	}
 	survey := surveyAccuracy(g)
 	if slices.Contains(survey.useless, true) {
-		if g = g.Without(survey.useless); g == nil {
+		g = g.Without(survey.useless)
+		if g == nil {
 			return nil
 		}
 		survey = surveyAccuracy(g)

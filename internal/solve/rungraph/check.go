@@ -57,11 +57,13 @@ func (k *Checker) under(from NodeID, c Choice) ([]NodeID, bool) {
 
 func (k *Checker) collect(from NodeID, c Choice) bool {
 	g := k.g
-	k.state[from], k.stack = entered, append(k.stack, frame{from, g.Nodes[from].First})
+	k.state[from] = entered
+	k.stack = append(k.stack, frame{from, g.Nodes[from].First})
 	for len(k.stack) > 0 {
 		f := &k.stack[len(k.stack)-1]
 		if f.next == g.Nodes[f.node].End {
-			k.state[f.node], k.nodes = left, append(k.nodes, f.node)
+			k.state[f.node] = left
+			k.nodes = append(k.nodes, f.node)
 			k.stack = k.stack[:len(k.stack)-1]
 			continue
 		}
@@ -71,7 +73,8 @@ func (k *Checker) collect(from NodeID, c Choice) bool {
 			return false
 		}
 		if to := g.Edges[e].To; k.state[to] == unseen && (k.traits == nil || k.traits[to] != 0) {
-			k.state[to], k.stack = entered, append(k.stack, frame{to, g.Nodes[to].First})
+			k.state[to] = entered
+			k.stack = append(k.stack, frame{to, g.Nodes[to].First})
 		}
 	}
 	return true
@@ -145,7 +148,8 @@ func (k *Checker) checkAccuracy(r *Root, c Choice, o *Outcome) {
 		}
 		k.approximations[v] = count
 	}
-	if o.Approximations = k.approximations[r.Node]; o.Approximations > allowed {
+	o.Approximations = k.approximations[r.Node]
+	if o.Approximations > allowed {
 		o.Broken |= Inexact
 	}
 }

@@ -55,7 +55,8 @@ func (g *Graph) order(dropped []bool) ordering {
 	var cycles int32
 	scc.Each(remainingEdges{g, dropped}, len(g.Nodes), func(component []int32) {
 		if len(component) > 1 {
-			if cycles++; o.cycle == nil {
+			cycles++
+			if o.cycle == nil {
 				o.cycle = make([]int32, len(g.Nodes))
 			}
 		}
@@ -113,7 +114,8 @@ func (g *Graph) remainder(dropped []bool, o ordering) remainder {
 		}
 	}
 	for _, v := range o.nodes {
-		if swept[v] = true; r.reached[v] {
+		swept[v] = true
+		if r.reached[v] {
 			sweep(v)
 		}
 		for len(late) > 0 {
@@ -213,7 +215,8 @@ func (c copier) copy(nodes []NodeID, roots []Root, edges int) *Graph {
 			out.Slots = append(out.Slots, s)
 		}
 		n.End = SlotID(len(out.Slots))
-		out.Nodes, out.Cyclic = append(out.Nodes, n), out.Cyclic || n.Cycle != 0
+		out.Nodes = append(out.Nodes, n)
+		out.Cyclic = out.Cyclic || n.Cycle != 0
 	}
 	if needsLeaf {
 		out.Nodes = append(out.Nodes, Node{Kind: Settled, Candidate: None})

@@ -35,7 +35,8 @@ func (g *Graph) Split() []*Graph {
 	}
 	for v := range NodeID(len(g.Nodes)) {
 		if p := partOf[find(v)]; p != nil {
-			p.nodes, p.edges = append(p.nodes, v), p.edges+len(g.EdgesOf(v))
+			p.nodes = append(p.nodes, v)
+			p.edges = p.edges + len(g.EdgesOf(v))
 		}
 	}
 	slices.SortStableFunc(parts, func(a, b *part) int { return cmp.Compare(b.edges, a.edges) })

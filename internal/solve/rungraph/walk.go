@@ -65,7 +65,8 @@ func (w *Walker) Reach(from NodeID, accept func(NodeID) bool) []NodeID {
 	for i := 0; i < len(nodes); i++ {
 		for _, e := range w.g.EdgesOf(nodes[i]) {
 			if !w.seen[e.To] && accept(e.To) {
-				w.seen[e.To], nodes = true, append(nodes, e.To)
+				w.seen[e.To] = true
+				nodes = append(nodes, e.To)
 			}
 		}
 	}

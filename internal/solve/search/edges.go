@@ -78,7 +78,8 @@ func firstChoice(g *rungraph.Graph, c rungraph.Choice, roots []rungraph.Root, ma
 				return s
 			}
 			if to := g.Edges[c[s]].To; !seen[to] {
-				seen[to], queue = true, append(queue, to)
+				seen[to] = true
+				queue = append(queue, to)
 			}
 		}
 	}

@@ -19,7 +19,7 @@ type part struct {
 	g       *rungraph.Graph
 	planner *greedy.Planner
 	best    Outcome
-	// plan is the best plan, if it lies within g.
+	// plan is the best plan, or nil.
 	plan rungraph.Choice
 	post func(cost, bound float64)
 	log  *slog.Logger

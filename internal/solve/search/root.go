@@ -14,88 +14,104 @@ const (
 	lastPasses  = 320
 )
 
-// What a stage added to the bound, as a part of the gap that is left, decides what comes next.
-const (
-	// Under slowRise, a better plan may do more for the gap than better shares.
-	slowRise = 0.3
-	// Under stalledRise, branching will.
-	stalledRise = 0.05
-)
-
 // boundAndShrink refines the shares, and rounds them to plans, until better
 // shares would not help. If much of the graph can be ruled out before then, it
 // returns the rest, which often falls into parts. It also stops, once, if the
 // budget seems not to bind.
 func (r *relaxed) boundAndShrink(ctx context.Context) *rungraph.Graph {
-	bound, lastRise := r.relaxation.Bound(), 0.0
-	for passes := 0; !r.done(ctx); {
+	last := stage{bound: r.relaxation.Bound()}
+	for passes := 0; passes < lastPasses && !r.done(ctx); {
 		length := max(passes/2, firstPasses)
 		passes += length
-		s := r.runStage(ctx, length)
-		rise := min(math.Abs(s.bound-bound)+s.drift, s.room)
-		// Rises shrink about geometrically.
-		nextRise := rise
-		if rise < lastRise {
-			nextRise *= rise / lastRise
-		}
-		bound, lastRise = s.bound, rise
+		now := r.runStage(ctx, length, last)
 		r.trace("cost shares", slog.Int("passes", passes), slog.Int("size", r.unfolding.Size()))
 		if r.budgetLooksSlack() {
 			return nil
 		}
-		rest := r.shrink(ctx)
-		planLags := nextRise < slowRise*r.gapAbove(bound) && r.misses == 0 && !r.defendsStart()
-		if rest == nil && planLags && !r.done(ctx) && r.searchesPlans(r.relaxation) && r.improve(ctx, r.relaxation) {
-			rest = r.shrink(ctx)
-		}
-		// A poor plan makes any rise look small, so only so much of the gap counts.
-		const mostGap = 0.2
-		if rest != nil || rise <= stalledRise*min(r.gapAbove(bound), mostGap*math.Abs(bound)) || passes >= lastPasses {
+		if rest := r.shrink(ctx); rest != nil {
 			return rest
 		}
+		if r.planLags(ctx, now) && r.improve(ctx, r.relaxation) {
+			if rest := r.shrink(ctx); rest != nil {
+				return rest
+			}
+		}
+		if r.stalled(now) {
+			return nil
+		}
+		last = now
 	}
 	return nil
 }
 
-func (r *relaxed) gapAbove(bound float64) float64 { return min(r.toBeat(), r.ceiling) - bound }
-
 // stage is the state of the shares after some passes.
 type stage struct {
 	bound float64
-	// room is about how much higher any shares could take the bound. drift is the
-	// part of that which is due to a price of bytes that is still moving.
-	room, drift float64
+	// rise is what the stage added to the bound, or less if there is not that much
+	// left to add. nextRise is a guess at what the next will add.
+	rise, nextRise float64
+}
+
+func (r *relaxed) gapAbove(s stage) float64 { return min(r.toBeat(), r.ceiling) - s.bound }
+
+// planLags reports whether a better plan may do more for the gap than better shares.
+func (r *relaxed) planLags(ctx context.Context, s stage) bool {
+	const slowRise = 0.3
+	mayPay := r.misses == 0 && !r.defendsStart() && r.searchesPlans(r.relaxation)
+	return mayPay && s.nextRise < slowRise*r.gapAbove(s) && !r.done(ctx)
+}
+
+// stalled reports whether branching will do more for the gap than better shares.
+func (r *relaxed) stalled(s stage) bool {
+	// A poor plan makes any rise look small, so only so much of the gap counts.
+	const stalledRise, mostGap = 0.05, 0.2
+	return s.rise <= stalledRise*min(r.gapAbove(s), mostGap*math.Abs(s.bound))
 }
 
 // runStage refines the shares, and rounds them to plans.
-func (r *relaxed) runStage(ctx context.Context, passes int) stage {
-	moving := true
-	// A search that need not close the gap may be over after a few passes.
-	const passesPerLook = 3
-	for ; (r.Gap > 0 || r.cutoff < r.best.Cost) && passes > passesPerLook && moving; passes -= passesPerLook {
-		moving = r.relaxation.Refine(ctx, passesPerLook)
-		if r.raiseTo(r.relaxation.Bound()); r.done(ctx) {
-			return stage{}
-		}
+func (r *relaxed) runStage(ctx context.Context, passes int, last stage) stage {
+	moving := r.refine(ctx, passes-1)
+	if r.done(ctx) {
+		return last
 	}
-	moving = moving && r.relaxation.Refine(ctx, passes-1)
-	lastPrice := r.relaxation.BytePrice()
+	// One more pass shows how far the price of a byte still moves the bound.
+	drift, priceBefore := 0.0, r.relaxation.BytePrice()
 	moving = moving && r.relaxation.Refine(ctx, 1)
-	s := stage{bound: r.relaxation.Bound()}
 	r.bytePrice = r.relaxation.BytePrice()
 	if r.g.Budgeted() {
-		s.drift = math.Abs(r.bytePrice-lastPrice) * r.g.MaxHeld
+		drift = math.Abs(r.bytePrice-priceBefore) * r.g.MaxHeld
 	}
+	now := stage{bound: r.relaxation.Bound()}
 	if moving {
-		s.room = math.Abs(r.relaxation.Estimate()-s.bound) + s.drift
+		now.rise = drift + min(math.Abs(now.bound-last.bound), math.Abs(r.relaxation.Estimate()-now.bound))
 	}
-	if r.raiseTo(s.bound); !r.done(ctx) {
+	// Rises shrink about geometrically.
+	now.nextRise = now.rise
+	if now.rise < last.rise {
+		now.nextRise *= now.rise / last.rise
+	}
+	r.raiseTo(now.bound)
+	if !r.done(ctx) {
 		r.take(ctx, r.relaxation.RoundTrees(r.toBeat()))
 	}
 	if !r.done(ctx) {
 		r.take(ctx, r.relaxation.RoundGreedily())
 	}
-	return s
+	return now
+}
+
+// refine runs some passes, and reports whether the shares are still moving. A
+// search that need not close the gap may be over after a few, so it looks in between.
+func (r *relaxed) refine(ctx context.Context, passes int) bool {
+	const passesPerLook = 3
+	for mayEndEarly := r.Gap > 0 || r.cutoff < r.best.Cost; mayEndEarly && passes > passesPerLook; passes -= passesPerLook {
+		moving := r.relaxation.Refine(ctx, passesPerLook)
+		r.raiseTo(r.relaxation.Bound())
+		if !moving || r.done(ctx) {
+			return false
+		}
+	}
+	return r.relaxation.Refine(ctx, passes)
 }
 
 // shrink drops what reduced costs rule out. It returns the rest of the graph if

@@ -16,7 +16,6 @@ import (
 	"time"
 
 	"github.com/planselect/planselect/internal/solve/gap"
-	"github.com/planselect/planselect/internal/solve/highs"
 	"github.com/planselect/planselect/internal/solve/progress"
 	"github.com/planselect/planselect/internal/solve/reduce"
 	"github.com/planselect/planselect/internal/solve/rungraph"
@@ -37,8 +36,6 @@ const (
 
 // Options tunes [Solve].
 type Options struct {
-	// HiGHS, if set, is the same as UseHiGHS.
-	HiGHS *highs.Library
 	// UseHiGHS loads HiGHS, if it is installed, once it is needed. The search is
 	// complete without it.
 	UseHiGHS bool
@@ -94,7 +91,6 @@ const fewEdges = 500
 
 // Solve searches g. When ctx ends it returns the best so far.
 func Solve(ctx context.Context, g *rungraph.Graph, o Options) (Outcome, error) {
-	o.UseHiGHS = o.UseHiGHS || o.HiGHS != nil
 	if o.Logger == nil {
 		o.Logger = slog.New(slog.DiscardHandler)
 	}
@@ -124,7 +120,8 @@ type brief struct {
 
 // solve reduces a graph, splits it into parts that share nothing, and searches those.
 func (s *solver) solve(ctx context.Context, g *rungraph.Graph, b brief) (Outcome, error) {
-	if g = reduce.Graph(ctx, g, s.Off, s.loggerFor(g, b.depth)); g == nil {
+	g = reduce.Graph(ctx, g, s.Off, s.loggerFor(g, b.depth))
+	if g == nil {
 		return infeasible, nil
 	}
 	graphs := g.Split()

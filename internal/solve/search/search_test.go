@@ -145,7 +145,7 @@ func relaxedPart(t *testing.T, g *rungraph.Graph, o Options) *relaxed {
 	o.Logger = silent
 	p := (&solver{Options: o}).newPart(t.Context(), g, brief{cutoff: infinity}, func(_, _ float64) {})
 	r := p.relax(t.Context())
-	r.runStage(t.Context(), 50)
+	r.runStage(t.Context(), 50, stage{})
 	return r
 }
 

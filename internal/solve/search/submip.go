@@ -37,7 +37,8 @@ func (r *relaxed) besideHiGHS(ctx context.Context, work int, builtin func()) err
 			err = sub.solveMIP(subCtx, model.Tuned, mipOptions{warm: true, maxNodes: work / workPerNode})
 			return
 		}
-		if builtin(); r.done(ctx) {
+		builtin()
+		if r.done(ctx) {
 			stop()
 		}
 	})
