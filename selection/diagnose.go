@@ -30,7 +30,7 @@ type diagnosis struct {
 
 // explainConflict narrows the demands of an infeasible graph to an irreducible set.
 func explainConflict(ctx context.Context, g *rungraph.Graph, o search.Options) *Conflict {
-	o = search.Options{HiGHS: o.HiGHS, UseHiGHS: o.UseHiGHS, Effort: search.AnyPlan, Off: o.Off, Workers: o.Workers}
+	o = search.Options{UseHiGHS: o.UseHiGHS, Effort: search.AnyPlan, Off: o.Off, Workers: o.Workers}
 	d := &diagnosis{g: g, options: o}
 	demands := d.narrow(ctx, nil, demandsOf(g), false)
 	conflict := &Conflict{Irreducible: !d.undecided}
