@@ -35,6 +35,8 @@ const (
 	diskTag   = "on disk"
 )
 
+var onDisk = memo.Requirement{Tags: []string{diskTag}}
+
 func newChains(sp *space, selector normal.Selector, readers []*state, choice Widths) *chains {
 	from := &chains{
 		sp: sp, selector: selector, family: readers[0].family, data: sp.storage.present(selector),
@@ -74,7 +76,7 @@ func (from *chains) read(s *state, size sizing, width, span time.Duration) (memo
 	in := memo.Input{Group: c.id, Require: size.requirement(), Keep: s.input.keep(), Edge: price(work{operations: cost.mergeByte})}
 	if !from.sp.deployment.MemoryOnly {
 		in.Overrides = []memo.EdgeOverride{{
-			When:  memo.Requirement{Tags: []string{diskTag}},
+			When:  onDisk,
 			Price: price(work{operations: cost.mergeByte, scannedBytes: 1}),
 		}}
 	}

@@ -70,7 +70,7 @@ func eachCover(sp *space, wanted []view, widenings func(normal.Selector) []norma
 	var within registry[string, cover]
 	for i, v := range whileSound(sp.draft, slices.All(wanted)) {
 		for _, wider := range widenings(v.selector) {
-			c := within.at(wider.String())
+			c := within.at(wider.Key())
 			c.selector, c.serves = wider, append(c.serves, i)
 		}
 	}
@@ -116,7 +116,7 @@ func canPay(sp *space, c cover, wanted []view) bool {
 	calls := (sp.times.Selector + 2*sp.times.Call) / sp.times.ScanSeries
 	series := map[string]float64{}
 	for _, v := range pick(wanted, c.serves) {
-		series[v.selector.String()] = sp.storage.present(v.selector).Series
+		series[v.selector.Key()] = sp.storage.present(v.selector).Series
 	}
 	// Sorted, so that rounding does not depend on the order of the queries.
 	var apart float64

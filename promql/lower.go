@@ -15,6 +15,8 @@ type nodes struct {
 	estimator *estimate.Estimator
 	frames    map[frame]*frame
 	index     map[nodeKey]*node
+	// selections spares writing and hashing the selectors that rules ask for again.
+	selections map[selectionKey]*normal.Expr
 	// used lists the nodes that have a group.
 	used []*node
 }
@@ -27,8 +29,16 @@ type nodeKey struct {
 	ends   time.Duration
 }
 
+type selectionKey struct {
+	selector string
+	window   normal.Window
+}
+
 func newNodes(d *draft, estimator *estimate.Estimator) *nodes {
-	return &nodes{draft: d, estimator: estimator, frames: map[frame]*frame{}, index: map[nodeKey]*node{}}
+	return &nodes{
+		draft: d, estimator: estimator,
+		frames: map[frame]*frame{}, index: map[nodeKey]*node{}, selections: map[selectionKey]*normal.Expr{},
+	}
 }
 
 // frame returns the one frame equal to f.
@@ -94,11 +104,11 @@ func (ns *nodes) scan(e *normal.Expr, f *frame, labels normal.Grouping, ends tim
 
 // rescan returns the scan of the same window with another selector and labels.
 func (ns *nodes) rescan(n *node, v view) *node {
-	e := n.expr
-	if !slices.Equal(e.Selector, v.selector) {
-		e = normal.Selecting(v.selector, e.Window)
+	key := selectionKey{v.selector.Key(), n.expr.Window}
+	if ns.selections[key] == nil {
+		ns.selections[key] = normal.Selecting(v.selector, key.window)
 	}
-	return ns.scan(e, n.frame, v.labels, 0)
+	return ns.scan(ns.selections[key], n.frame, v.labels, 0)
 }
 
 // reselect returns n with another selector in place of [node.selector].

@@ -34,7 +34,7 @@ func lengthenScans(sp *space) {
 			selector = widest(selector)
 		}
 		end.Range = 0
-		alike.file(ending{selector.String(), end, n.frame}, n.group, n)
+		alike.file(ending{selector.Key(), end, n.frame}, n.group, n)
 	}
 	for b, scans := range whileSound(sp.draft, alike.all()) {
 		slices.SortStableFunc(scans, func(a, b *node) int { return cmp.Compare(rangeOf(a), rangeOf(b)) })

@@ -19,23 +19,33 @@ type storage struct {
 	estimator  *estimate.Estimator
 	deployment Deployment
 	metrics    map[string]Metric
-	// streams holds the sources and the buffers, by their operator.
-	streams map[string]*group
-	trees   map[layout][]tree
+	shapes     map[string]*estimate.Shape
+	streams    map[streamKey]*group
+	trees      map[layout][]tree
 	// blocks counts those that the trees are built over.
 	blocks int
+}
+
+// streamKey names a source or a buffer.
+type streamKey struct {
+	selector string
+	buffer   bool
 }
 
 func newStorage(d *draft, w *Workload, estimator *estimate.Estimator) *storage {
 	return &storage{
 		draft: d, estimator: estimator, deployment: w.Deployment, metrics: w.Metrics,
-		streams: map[string]*group{}, trees: map[layout][]tree{},
+		shapes: map[string]*estimate.Shape{}, streams: map[streamKey]*group{}, trees: map[layout][]tree{},
 	}
 }
 
 // present returns the shape of the series that a selector matches at one moment.
 func (st *storage) present(selector normal.Selector) *estimate.Shape {
-	return new(st.estimator.Select(selector, 0))
+	key := selector.Key()
+	if st.shapes[key] == nil {
+		st.shapes[key] = new(st.estimator.Select(selector, 0))
+	}
+	return st.shapes[key]
 }
 
 // samples returns the input from which a scan reads. Without raw data that is a
@@ -79,11 +89,12 @@ func (st *storage) buffer(selector normal.Selector) *group {
 // stream returns a group of samples with one candidate, which is kept as they
 // arrive. If the group is new, complete finishes that candidate.
 func (st *storage) stream(op Operator, selector normal.Selector, complete func(*memo.Candidate)) *group {
-	key := op.String()
+	_, buffer := op.(Buffer)
+	key := streamKey{selector.Key(), buffer}
 	if st.streams[key] == nil {
 		data := st.present(selector)
 		bytes := data.Series * data.SamplesIn(time.Second) * sampleBytes(data)
-		g := st.draft.newGroup(KindSource, key, key, timeless(), data.Series, bytes)
+		g := st.draft.newGroup(KindSource, op.String(), op.String(), timeless(), data.Series, bytes)
 		st.streams[key] = g
 		c := st.draft.candidate(g, Payload{Operator: op}, work{})
 		c.Placement = memo.Placement{Timing: memo.IngestionTime, Materialization: memo.Kept, Pipeline: pipeline}

@@ -64,7 +64,7 @@ func addUnanswerable(sp *space, s *state) {
 func chainsOf(sp *space, states []*state, widths Widths) []*chains {
 	var own registry[string, []*state]
 	for _, s := range states {
-		same := own.at(s.selector().String())
+		same := own.at(s.selector().Key())
 		*same = append(*same, s)
 	}
 	var selections registry[string, cover]
@@ -76,7 +76,7 @@ func chainsOf(sp *space, states []*state, widths Widths) []*chains {
 	}
 	if sp.rules.widens() {
 		for _, c := range covers(sp, views) {
-			*selections.at(c.selector.String()) = c
+			*selections.at(c.selector.Key()) = c
 		}
 	}
 	var all []*chains

@@ -15,7 +15,7 @@ func bySelector(counts []Count) []countedSelector {
 	var selectors []countedSelector
 	position := map[string]int{}
 	for _, c := range counts {
-		key := c.Filters.String()
+		key := c.Filters.Key()
 		if _, seen := position[key]; !seen {
 			position[key] = len(selectors)
 			selectors = append(selectors, nil)

@@ -33,7 +33,7 @@ func Of(syntax parser.Expr) *Expr {
 		operand := Of(s.Expr)
 		return finish(Expr{Kind: Unary, Type: operand.Type, Op: s.Op.String(), Args: []*Expr{operand}})
 	case *parser.BinaryExpr:
-		return binary(s)
+		return binaryOperator(s)
 	case *parser.StringLiteral:
 		return finish(Expr{Kind: String, Type: s.Type(), text: strconv.Quote(s.Val)})
 	default:
@@ -106,7 +106,7 @@ func aggregation(s *parser.AggregateExpr) *Expr {
 	return finish(e)
 }
 
-func binary(s *parser.BinaryExpr) *Expr {
+func binaryOperator(s *parser.BinaryExpr) *Expr {
 	left, right := Of(s.LHS), Of(s.RHS)
 	e := Expr{Kind: Binary, Type: parser.ValueTypeVector, Op: s.Op.String(), Args: []*Expr{left, right}}
 	if left.Type == parser.ValueTypeScalar && right.Type == parser.ValueTypeScalar {

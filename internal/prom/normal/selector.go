@@ -2,6 +2,7 @@ package normal
 
 import (
 	"cmp"
+	"encoding/binary"
 	"slices"
 	"strings"
 
@@ -78,6 +79,18 @@ func (s Selector) Labels() Grouping {
 		names[i] = m.Name
 	}
 	return NewGrouping(names, false)
+}
+
+// Key is equal for two selectors exactly if they are, and is quicker than String.
+func (s Selector) Key() string {
+	key := make([]byte, 0, 128)
+	for _, m := range s {
+		key = append(key, byte(m.Type))
+		for _, text := range [...]string{m.Name, m.Value} {
+			key = append(binary.AppendUvarint(key, uint64(len(text))), text...)
+		}
+	}
+	return string(key)
 }
 
 // String returns the selector as PromQL, as in `m{job="api"}`.
