@@ -14,6 +14,7 @@ package against
 import (
 	"cmp"
 	"context"
+	"sync"
 	"time"
 
 	prom "github.com/prometheus/prometheus/promql"
@@ -57,17 +58,38 @@ func Compare(ctx context.Context, before, after *input.Input, opts Options) (*Re
 			report.Unchanged++
 		}
 	}
-	for done, p := range changed {
-		if opts.Progress != nil {
-			opts.Progress(done, len(changed))
-		}
-		v := c.judge(ctx, p)
-		if err := ctx.Err(); err != nil {
-			return nil, err
-		}
-		report.add(p, v)
+	verdicts := c.judgeAll(ctx, changed)
+	if err := ctx.Err(); err != nil {
+		return nil, err
+	}
+	for i, p := range changed {
+		report.add(p, verdicts[i])
 	}
 	return report, nil
+}
+
+// maxWorlds bounds the pairs that are run at once, each of which can take a gigabyte or two.
+const maxWorlds = 2
+
+func (c *comparison) judgeAll(ctx context.Context, pairs []pair) []verdict {
+	verdicts := make([]verdict, len(pairs))
+	var running sync.WaitGroup
+	slots := make(chan struct{}, maxWorlds)
+	for i, p := range pairs {
+		slots <- struct{}{}
+		if c.Progress != nil {
+			c.Progress(i, len(pairs))
+		}
+		if ctx.Err() != nil {
+			break
+		}
+		running.Go(func() {
+			verdicts[i] = c.judge(ctx, p)
+			<-slots
+		})
+	}
+	running.Wait()
+	return verdicts
 }
 
 type comparison struct {

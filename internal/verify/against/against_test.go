@@ -156,6 +156,17 @@ func TestAStagedWindowIsMeasuredAndEachMistakeInItFails(t *testing.T) {
 		[2]string{`record: "` + added, `record: "other`}, [2]string{"> 0.01", "> 0.0101"})
 }
 
+func TestALatencyObjectiveIsSetOffAndMayBeStaged(t *testing.T) {
+	alert := group("alerts", "1m", "Slow = r > 0.03")
+	before := group("g", "1m", `r = 1 - sum(rate(t_bucket{job="api",le="1"}[2h])) / sum(rate(t_count{job="api"}[2h]))`) + alert
+	after := group("g", "1m", `fast = sum(rate(t_bucket{job="api",le="1"}[5m]))`, `all = sum(rate(t_count{job="api"}[5m]))`,
+		"r = "+staged+"1 - sum_over_time(fast[2h]) / sum_over_time(all[2h])") + alert
+	report := requirePasses(t, before, after)
+	require.Len(t, report.Effects, 2)
+	assert.NotNil(t, report.Effects[1].FiresLateSeconds)
+	assertEditsFail(t, before, after, [2]string{`,le=\"1\"`, ""}, [2]string{"all[2h]", "all[3h]"})
+}
+
 func TestAStagedWindowMustSuitTheSparsestSeries(t *testing.T) {
 	before := rules("r = sum(rate(m[2h]))")
 	after := rules(added+" = sum(rate(m[5m]))", "r = "+staged+"avg_over_time("+added+"[2h])")

@@ -14,9 +14,6 @@ const (
 	exactSteps = 96
 	// exactWorlds is how many seeds a pair is run on.
 	exactWorlds = 3
-	// rounding is the relative difference that another order of additions may make,
-	// and zero what it may leave of a difference that is 0.
-	rounding, zero = 1e-9, 1e-12
 )
 
 // judgeExact requires the same series and values at every evaluation.
@@ -82,7 +79,7 @@ func (o outcomes) difference(onlyCommon bool) string {
 		for _, name := range names {
 			was, now := o.old.at(name, step), o.new.at(name, step)
 			switch {
-			case was.present && now.present && !isBetween(now.value, was.value, was.value, rounding):
+			case was.present && now.present && !rounding.isBetween(now.value, was.value, was.value):
 				return fmt.Sprintf("%s is %.10g, and was %.10g", name, now.value, was.value)
 			case onlyCommon:
 			case was.present && !now.present:
@@ -95,13 +92,18 @@ func (o outcomes) difference(onlyCommon bool) string {
 	return ""
 }
 
-// isBetween reports whether v is from low to high, with that relative slack. NaN
-// is between two NaNs.
-func isBetween(v, low, high, slack float64) bool {
+// tolerance is how far a value may be from another: by the greater of both amounts.
+type tolerance struct{ relative, absolute float64 }
+
+// rounding is what another order of additions may change, or leave of a difference that is 0.
+var rounding = tolerance{relative: 1e-9, absolute: 1e-12}
+
+// isBetween reports whether v is from low to high. NaN is between two NaNs.
+func (t tolerance) isBetween(v, low, high float64) bool {
 	if cmp.Compare(v, low) == 0 || cmp.Compare(v, high) == 0 {
 		return true
 	}
-	margin := func(bound float64) float64 { return max(slack*min(math.Abs(bound), math.MaxFloat64), zero) }
+	margin := func(bound float64) float64 { return max(t.relative*min(math.Abs(bound), math.MaxFloat64), t.absolute) }
 	return v >= low-margin(low) && v <= high+margin(high)
 }
 

@@ -3,6 +3,7 @@ package against
 import (
 	"context"
 	"maps"
+	"math"
 	"slices"
 	"time"
 
@@ -32,6 +33,17 @@ func (o outcome) at(series string, step int) point {
 		return points[step]
 	}
 	return point{}
+}
+
+// peak returns the greatest size of a series' finite values.
+func (o outcome) peak(series string) float64 {
+	peak := 0.0
+	for _, p := range o.series[series] {
+		if size := math.Abs(p.value); size > peak && !math.IsInf(size, 0) {
+			peak = size
+		}
+	}
+	return peak
 }
 
 // outcomes is an operand's outcome in both deployments.

@@ -149,7 +149,7 @@ func (r *Report) WriteText(w io.Writer) error {
 func (e Effect) writeText(out io.Writer) {
 	d := e.departure
 	fmt.Fprintf(out, "  %s: %v\n", title(e.Name, e.Source), e.label)
-	if d.share > 0 {
+	if worthPrinting := d.share >= 0.0005; worthPrinting {
 		fmt.Fprintf(out, "    largest error %.1f%% of its peak: %.4g for %.4g, %s\n", 100*d.share, d.now, d.was, when(d.after))
 	}
 	switch {

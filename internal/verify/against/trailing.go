@@ -20,21 +20,15 @@ const (
 	// outside the old values of its label's delay. A delayed value can be of a moment
 	// between two old evaluations, and an estimate is extrapolated otherwise.
 	delayedSlack, approximateSlack = 0.01, 0.05
+	// A value near zero, as a difference can be, gets the slack of this share of its series' peak.
+	peakShare = 0.2
 	// maxVictims is how many selectors an incident hits, one after the other.
 	maxVictims = 3
+	// manyEvaluations are so slow to make that only the first selector is hit.
+	manyEvaluations = 50_000
 	// calmTargets is few, since every sample of a long history is made.
 	calmTargets = 2
 )
-
-// departure is how far a result with a labelled effect was from the old one.
-type departure struct {
-	// share is the largest error as a share of the series' greatest old value. The
-	// result was then now in place of was, after that much of the incident.
-	share, was, now float64
-	after           time.Duration
-	// late is set if an incident set the alert off, to the most by which it fired later.
-	late *time.Duration
-}
 
 // judgeTrailing runs a pair through some incidents. A rewritten item must stay near
 // the values that the old one had within its label's delay. An item that only reads
@@ -48,7 +42,14 @@ func (c *comparison) judgeTrailing(ctx context.Context, p pair) (verdict, error)
 	var v verdict
 	var seen evidence
 	from := start.Add(p.old.settings.hold + length/4)
-	for _, incident := range w.incidents(from, from.Add(length)) {
+	incidents := w.incidents(from, from.Add(length))
+	switch {
+	case !p.isRewritten() && p.old.kind != alertingRule:
+		incidents = incidents[:1]
+	case w.evaluations > manyEvaluations:
+		incidents = incidents[:min(len(incidents), 2)]
+	}
+	for _, incident := range incidents {
 		opts := synth.Options{Seed: c.Seed, Series: calmTargets, Metric: c.calmSampling(w), Incident: &incident}
 		if err := w.populate(ctx, opts); err != nil {
 			return v, err
@@ -94,11 +95,11 @@ func (w *world) follow(ctx context.Context, p pair, incident synth.Incident, d *
 }
 
 // incidents returns a rise and a fall for each of the first selectors of scraped
-// series. The old item's come first.
+// series behind the old item. It spares divisors: a total cannot vanish without its parts.
 func (w *world) incidents(from, to time.Time) []synth.Incident {
 	var victims []*parser.VectorSelector
-	for _, it := range w.order {
-		for _, selector := range it.selectors {
+	for _, it := range w.order[:w.oldItems] {
+		for _, selector := range outsideDivisors(it.tree) {
 			recorded := slices.ContainsFunc(it.inputs, func(input *item) bool { return input.name == selector.Name })
 			known := slices.ContainsFunc(victims, func(v *parser.VectorSelector) bool { return v.String() == selector.String() })
 			if !recorded && !known && len(victims) < maxVictims {
@@ -114,6 +115,22 @@ func (w *world) incidents(from, to time.Time) []synth.Incident {
 		for _, rises := range []bool{true, false} {
 			all = append(all, synth.Incident{Victims: selector.LabelMatchers, Rises: rises, From: from, To: to})
 		}
+	}
+	return all
+}
+
+func outsideDivisors(node parser.Node) []*parser.VectorSelector {
+	switch node := node.(type) {
+	case *parser.VectorSelector:
+		return []*parser.VectorSelector{node}
+	case *parser.BinaryExpr:
+		if node.Op == parser.DIV && node.LHS.Type() == parser.ValueTypeVector {
+			return outsideDivisors(node.LHS)
+		}
+	}
+	var all []*parser.VectorSelector
+	for child := range parser.ChildrenIter(node) {
+		all = append(all, outsideDivisors(child)...)
 	}
 	return all
 }
@@ -149,18 +166,22 @@ func (o outcomes) straying(allowed effect.Label, incident time.Time) string {
 	}
 	back := int((allowed.Late+o.every-1)/o.every) + 1
 	names := o.names()
+	tolerances := make([]tolerance, len(names))
+	for i, name := range names {
+		tolerances[i] = tolerance{relative: slack, absolute: max(slack*peakShare*o.old.peak(name), rounding.absolute)}
+	}
 	for step := back; step < o.steps; step++ {
 		if cmp.Or(o.old.failures[step-back:step+1]...) != nil {
 			continue
 		}
-		for _, name := range names {
+		for i, name := range names {
 			var recent []float64
 			for earlier := step - back; earlier <= step; earlier++ {
 				if p := o.old.at(name, earlier); p.present {
 					recent = append(recent, p.value)
 				}
 			}
-			if fault := stray(o.new.at(name, step), recent, len(recent) > back, slack); fault != "" {
+			if fault := stray(o.new.at(name, step), recent, len(recent) > back, tolerances[i]); fault != "" {
 				return fmt.Sprintf("%s, %s %s in the %v before", when(o.time(step).Sub(incident)), name, fault, model.Duration(allowed.Late))
 			}
 		}
@@ -168,7 +189,7 @@ func (o outcomes) straying(allowed effect.Label, incident time.Time) string {
 	return ""
 }
 
-func stray(now point, recent []float64, throughout bool, slack float64) string {
+func stray(now point, recent []float64, throughout bool, t tolerance) string {
 	switch {
 	case !now.present && throughout:
 		return "is gone, and was always there"
@@ -180,7 +201,7 @@ func stray(now point, recent []float64, throughout bool, slack float64) string {
 	// NaN sorts first.
 	slices.Sort(recent)
 	numbers := slices.DeleteFunc(slices.Clone(recent), math.IsNaN)
-	if math.IsNaN(now.value) && math.IsNaN(recent[0]) || len(numbers) > 0 && isBetween(now.value, numbers[0], numbers[len(numbers)-1], slack) {
+	if math.IsNaN(now.value) && math.IsNaN(recent[0]) || len(numbers) > 0 && t.isBetween(now.value, numbers[0], numbers[len(numbers)-1]) {
 		return ""
 	}
 	return fmt.Sprintf("is %.4g, and was from %.4g to %.4g", now.value, recent[0], recent[len(recent)-1])
@@ -192,41 +213,4 @@ func when(since time.Duration) string {
 		return "before the incident"
 	}
 	return fmt.Sprintf("%v after the incident began", model.Duration(since))
-}
-
-// measure notes the largest error. Relative to the value of the moment, that would
-// be nearly 100% whenever an incident starts from nothing.
-func (d *departure) measure(both outcomes, incident time.Time) {
-	for _, name := range both.names() {
-		peak := 0.0
-		for _, p := range both.old.series[name] {
-			if size := math.Abs(p.value); size > peak && !math.IsInf(size, 0) {
-				peak = size
-			}
-		}
-		for step := range both.steps {
-			was, now := both.old.at(name, step), both.new.at(name, step)
-			share := math.Abs(now.value-was.value) / peak
-			if was.present && now.present && share > max(d.share, rounding) && !math.IsInf(share, 0) {
-				d.share, d.was, d.now, d.after = share, was.value, now.value, both.time(step).Sub(incident)
-			}
-		}
-	}
-}
-
-// timeAlert notes how much later an alert fires, if the incident sets it off. It
-// returns a mismatch if the alert fired for longer than its delay, and now never does.
-func (d *departure) timeAlert(p pair, both outcomes, incident time.Time) string {
-	was, wasFor := both.old.firstFiring(p.old.settings.hold, both.every)
-	now, nowFor := both.new.firstFiring(p.new.settings.hold, both.every)
-	fired := time.Duration(wasFor) * both.every
-	switch {
-	case nowFor == 0 && fired > p.allowed.Late+2*both.every:
-		return fmt.Sprintf("it never fires, and fired for %v", model.Duration(fired))
-	case nowFor > 0 && wasFor > 0 && both.time(was).After(incident):
-		if late := time.Duration(now-was) * both.every; d.late == nil || late > *d.late {
-			d.late = &late
-		}
-	}
-	return ""
 }

@@ -36,7 +36,11 @@ type world struct {
 	// history how long before the watched period each is read.
 	order   []*item
 	history map[*item]time.Duration
-	scraped *memstore.Store
+	// oldItems counts those of the old deployment, which come first.
+	oldItems int
+	// evaluations counts those of all rules.
+	evaluations int
+	scraped     *memstore.Store
 	// recorded holds what each rule wrote.
 	recorded map[*item][]prom.Series
 }
@@ -44,19 +48,19 @@ type world struct {
 func (c *comparison) newWorld(p pair, t timeline) (*world, error) {
 	w := &world{engine: c.engine, timeline: t, history: map[*item]time.Duration{}}
 	w.visit(p.old)
+	w.oldItems = len(w.order)
 	w.visit(p.new)
 	if len(w.order) > maxRules {
 		return nil, fmt.Errorf("it reads more than %d rules", maxRules)
 	}
-	evaluations := 0
 	for _, it := range slices.Backward(w.order) {
 		if err := memstore.CheckSize(it.tree, c.subqueryStep); err != nil {
 			return nil, err
 		}
 		for _, s := range w.stretchesOf(it) {
-			evaluations += s.steps
+			w.evaluations += s.steps
 		}
-		if evaluations > maxEvaluations {
+		if w.evaluations > maxEvaluations {
 			return nil, fmt.Errorf("its rules need more than %d evaluations", maxEvaluations)
 		}
 		for _, input := range it.inputs {

@@ -40,10 +40,12 @@ type calm struct {
 	seed uint64
 	// scale lifts the levels above every constant that they are compared with.
 	scale float64
+	// trends holds the drift at each scrape of a metric.
+	trends map[*metric][]float64
 }
 
 func newCalm(incident Incident, queries []Query, seed uint64) calm {
-	c := calm{Incident: incident, seed: seed, scale: 1}
+	c := calm{Incident: incident, seed: seed, scale: 1, trends: map[*metric][]float64{}}
 	for _, q := range queries {
 		parser.Inspect(q.Expr, func(node parser.Node, _ []parser.Node) error {
 			if n, ok := node.(*parser.NumberLiteral); ok && n.Val < 1e12 {
@@ -61,15 +63,11 @@ func (c calm) tell(m *metric, set labels.Labels, times []int64) promql.Series {
 	spread := float64(mix(c.seed, hashOf(set.Get(targetLabel)))%1000) / 1000
 	level := (1 + 3*spread) * m.shareOf(set)
 	incident, isVictim := period{c.From.UnixMilli(), c.To.UnixMilli()}, memstore.Matches(set, c.Victims)
-	power, horizon := -drift, c.To.Add(c.To.Sub(c.From)).UnixMilli()
-	if c.Rises {
-		power = drift
-	}
+	trend := c.trendOf(m, times)
 	points := make([]promql.FPoint, len(times))
 	total := 0.0
 	for i, t := range times {
-		hoursAgo := float64(max(horizon-t, 0)) / float64(time.Hour.Milliseconds())
-		v := level * math.Pow(1+hoursAgo, power)
+		v := level * trend[i]
 		if isVictim && incident.holds(t) != c.Rises {
 			v *= nextToNothing
 		} else {
@@ -82,6 +80,25 @@ func (c calm) tell(m *metric, set labels.Labels, times []int64) promql.Series {
 		points[i] = promql.FPoint{T: t, F: v}
 	}
 	return promql.Series{Metric: set, Floats: points}
+}
+
+// trendOf makes the past higher before a rise and lower before a fall, so that
+// both a long maximum and a long minimum depend on their window.
+func (c calm) trendOf(m *metric, times []int64) []float64 {
+	if c.trends[m] != nil {
+		return c.trends[m]
+	}
+	power, horizon := -drift, c.To.Add(c.To.Sub(c.From)).UnixMilli()
+	if c.Rises {
+		power = drift
+	}
+	trend := make([]float64, len(times))
+	for i, t := range times {
+		hoursAgo := float64(max(horizon-t, 0)) / float64(time.Hour.Milliseconds())
+		trend[i] = math.Pow(1+hoursAgo, power)
+	}
+	c.trends[m] = trend
+	return trend
 }
 
 // shareOf returns the part of a histogram's observations that a bucket holds, and

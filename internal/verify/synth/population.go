@@ -35,6 +35,8 @@ func (w *workload) populate(count int, seed uint64) {
 		for _, r := range slices.Backward(reads) {
 			maps.Copy(first, r.matchers)
 		}
+		// A histogram's buckets and its count are of the same targets.
+		delete(first, labels.BucketLabel)
 		key := fmt.Sprint(first)
 		for len(shared[key]) < count {
 			shared[key] = append(shared[key], p.newTarget(first))

@@ -16,6 +16,8 @@ type rewrite struct {
 	// before and after are the queries with the server's account of each.
 	before, after []query
 	reported      report
+	// unverified is the error of "planselect verify --against".
+	unverified error
 	// variableKept is set if every panel still uses $job.
 	variableKept bool
 }
@@ -25,9 +27,11 @@ type report struct {
 	Before   float64 `json:"samples_per_second_before"`
 	After    float64 `json:"samples_per_second_after"`
 	NewRules []struct {
-		Record string
-		Series float64
+		Record        string
+		Series        float64
+		WarmUpSeconds float64 `json:"warm_up_seconds"`
 	} `json:"new_rules"`
+	Backfill string
 }
 
 func (l *lab) measureRewrite(ctx context.Context, t trial, folder string) (rewrite, error) {
@@ -55,6 +59,11 @@ func (l *lab) measureRewrite(ctx context.Context, t trial, folder string) (rewri
 		if i == 0 {
 			r.reported.Before = step.Before
 		}
+		if i == 0 && t.runsBackfill {
+			if err := l.checkBackfill(ctx, step); err != nil {
+				return r, err
+			}
+		}
 		r.reported.After = step.After
 		r.reported.NewRules = append(r.reported.NewRules, step.NewRules...)
 		if paths, err = l.deploy(ctx, l.paths(out), out+"-deployed.yaml"); err != nil {
@@ -64,6 +73,8 @@ func (l *lab) measureRewrite(ctx context.Context, t trial, folder string) (rewri
 	if r.after, err = l.measureQueries(ctx, paths); err != nil {
 		return r, err
 	}
+	verify := slices.Concat([]string{"verify"}, l.paths(t.files...), l.paths(folder+"-statistics.yaml"), []string{"--against"}, l.paths(folder))
+	_, r.unverified = l.run(ctx, verify...)
 	if slices.Contains(t.files, dashboardFile) {
 		r.variableKept, err = keepsVariable(filepath.Join(l.dir, folder, dashboardFile))
 	}

@@ -37,6 +37,8 @@ type trial struct {
 	// optIn holds the flags for rewrites that change results. They are deployed in
 	// two steps, with a warm-up.
 	optIn []string
+	// runsBackfill is set if the command that the warm-up prints is tried.
+	runsBackfill bool
 	// mostSamples and mostViewTime are targets, as shares of today's. 0 is none.
 	mostSamples, mostViewTime float64
 }
@@ -48,7 +50,7 @@ var trials = []trial{
 	{name: "churn", files: []string{"churn.yml"}},
 	{name: "slo", files: []string{"slo.yml"}},
 	{name: "slo, `--slower`", files: []string{"slo.yml"}, optIn: []string{"--slower"}},
-	{name: "slo, `--stage`", files: []string{"slo.yml"}, optIn: []string{"--stage"}},
+	{name: "slo, `--stage`", files: []string{"slo.yml"}, optIn: []string{"--stage"}, runsBackfill: true},
 	{name: "slo, `--stage --slower`", files: []string{"slo.yml"}, optIn: []string{"--stage", "--slower"}, mostSamples: 0.08},
 	{
 		name: "slo and dashboard, `--stage --slower --dashboards`", files: []string{"slo.yml", dashboardFile},

@@ -45,6 +45,7 @@ func (w rewrite) missed() []string {
 	near := func(reported, counted float64) bool { return math.Abs(reported-counted) <= maxCountError*counted }
 	require(near(w.reported.Before, before.ruleSamples), "reports %.0f samples a second before, for %.0f", w.reported.Before, before.ruleSamples)
 	require(near(w.reported.After, after.ruleSamples), "reports %.0f samples a second after, for %.0f", w.reported.After, after.ruleSamples)
+	require(w.unverified == nil, "%v", w.unverified)
 	require(w.worstChange() <= 1, "a change reads %s of what it did", percent(w.worstChange()))
 	reported, counted := w.newSeries()
 	require(counted <= (1+maxCountError)*reported, "reports %.0f new series, for %.0f", reported, counted)
