@@ -1,8 +1,8 @@
 package against
 
 import (
+	"flag"
 	"math/rand/v2"
-	"os"
 	"path/filepath"
 	"slices"
 	"testing"
@@ -27,20 +27,22 @@ func loadPaths(t *testing.T, paths ...string) *input.Input {
 	return in
 }
 
-// project is the rule files of one folder of the corpus, and a folder that describes a server for them.
-func project(t *testing.T, dir string) (files []string, server string) {
-	in := loadPaths(t, dir)
-	for _, f := range in.RuleFiles {
-		files = append(files, f.Path)
-	}
-	if files = slices.Compact(files); len(files) == 0 {
-		return nil, ""
-	}
-	in, server = loadPaths(t, files...), t.TempDir()
-	made, err := uniform.New(t.Context(), in, 30)
+// describeServer returns a folder with the statistics of a server that has always run the input's rules.
+func describeServer(t *testing.T, server *uniform.Server, in *input.Input) string {
+	t.Helper()
+	dir := t.TempDir()
+	require.NoError(t, server.Describe(t.Context(), in, dir))
+	return dir
+}
+
+// rewrite returns the folder that "planselect rules" writes.
+func rewrite(t *testing.T, in *input.Input, o recording.Options) string {
+	t.Helper()
+	result, err := recording.Plan(t.Context(), in, o)
 	require.NoError(t, err)
-	require.NoError(t, made.Describe(t.Context(), in, server))
-	return files, server
+	out := filepath.Join(t.TempDir(), "out")
+	require.NoError(t, result.Write(t.Context(), out, nil))
+	return out
 }
 
 // mistakes spoil an expression, and report whether they could.
@@ -84,53 +86,91 @@ func spoil(in *input.Input, mistake func(parser.Node) bool, unchanged map[string
 	return "", nil
 }
 
-func TestWhatRulesWritesForThePublicCorpusPassesAndFailsOnceSpoilt(t *testing.T) {
-	root := testenv.Corpus(t, "prometheus")
-	folders, err := os.ReadDir(root)
+var wholeCorpus = flag.Bool("whole-corpus", false, "check every project of the corpus, which takes minutes")
+
+// deployments returns the paths in the corpus that each stand for one server. The
+// files of a collection are taken one by one: together, a single selector that
+// matches any name would rule out every rewrite.
+func deployments(t *testing.T, root string) []string {
+	if !*wholeCorpus {
+		return []string{filepath.Join(root, "thanos")}
+	}
+	folders, err := filepath.Glob(filepath.Join(root, "*"))
 	require.NoError(t, err)
+	var paths []string
+	for _, folder := range folders {
+		if name := filepath.Base(folder); name != "sloth" && name != "awesome-prometheus-alerts" {
+			paths = append(paths, folder)
+			continue
+		}
+		for _, file := range loadPaths(t, folder).RuleFiles {
+			paths = append(paths, file.Path)
+		}
+	}
+	return slices.Compact(paths)
+}
+
+func TestWhatRulesWritesForThePublicCorpusPassesAndFailsOnceSpoilt(t *testing.T) {
 	// Nothing has a price, so that every rewrite that saves anything is made.
 	eager := recording.Options{MaxNewSeries: 1_000_000}
 	loose := eager
-	loose.AcrossGroups, loose.StageFrom, loose.SlowFrom = true, time.Hour, 6*time.Hour
-	var same, effects int
-	for _, folder := range folders {
-		t.Run(folder.Name(), func(t *testing.T) {
-			files, server := project(t, filepath.Join(root, folder.Name()))
-			if files == nil {
+	loose.AcrossGroups, loose.Dashboards, loose.StageFrom, loose.SlowFrom = true, true, time.Hour, 6*time.Hour
+	warmUp := loose
+	warmUp.WarmUp = true
+
+	root := testenv.Corpus(t, "prometheus")
+	var same, effects, unchecked, caught int
+	for _, path := range deployments(t, root) {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			in := loadPaths(t, path)
+			if len(in.RuleFiles) == 0 {
 				return
 			}
-			before := loadPaths(t, append(files, server)...)
-			for name, o := range map[string]recording.Options{"default": eager, "opt-in": loose} {
-				result, err := recording.Plan(t.Context(), before, o)
-				require.NoError(t, err)
-				out := filepath.Join(t.TempDir(), "out")
-				require.NoError(t, result.Write(t.Context(), out, nil))
-				after := loadPaths(t, out, server)
+			server, err := uniform.New(t.Context(), in, 20)
+			require.NoError(t, err)
+			statistics := describeServer(t, server, in)
+			before := loadPaths(t, path, statistics)
+			warming := rewrite(t, before, warmUp)
+			warmed := loadPaths(t, warming, describeServer(t, server, loadPaths(t, warming)))
+			for _, out := range []string{rewrite(t, before, eager), warming, rewrite(t, warmed, loose)} {
+				after := loadPaths(t, out, statistics)
 				report, err := Compare(t.Context(), before, after, Options{Seed: 1})
 				require.NoError(t, err)
-				assert.Empty(t, report.Mismatches, "%s: %s", name, textOf(t, report))
-				t.Logf("%s: %d same, %d with an effect, not checked: %v", name, report.Same, len(report.Effects), report.NotChecked)
-				same, effects = same+report.Same, effects+len(report.Effects)
-				assertMistakesFail(t, before, after)
+				require.Empty(t, report.Mismatches, textOf(t, report))
+				same, effects, unchecked = same+report.Same, effects+len(report.Effects), unchecked+len(report.NotChecked)
+				// Each mistake runs every changed rule again, so the largest output is spared.
+				if ran := report.Same + len(report.Effects); ran > 0 && len(report.Effects) < 100 {
+					caught += assertMistakesFail(t, before, after)
+				}
 			}
 		})
 	}
-	assert.Positive(t, same)
-	assert.Positive(t, effects)
+	t.Logf("%d with the same result, %d within their effect, %d not checked; %d mistakes caught", same, effects, unchecked, caught)
+	assert.Positive(t, min(same, effects, caught))
 }
 
-func assertMistakesFail(t *testing.T, before, after *input.Input) {
+// assertMistakesFail spoils new files in each way, and returns how many it could.
+func assertMistakesFail(t *testing.T, before, after *input.Input) int {
 	t.Helper()
+	made := 0
+	assertFails := func(mistake string) {
+		report, err := Compare(t.Context(), before, after, Options{Seed: 1})
+		require.NoError(t, err)
+		assert.NotEmpty(t, report.Mismatches, mistake)
+		made++
+	}
 	unchanged := map[string]bool{}
 	for _, it := range rulesOf(before, time.Minute) {
 		unchanged[it.text] = true
 	}
 	for name, mistake := range mistakes {
 		if edit, undo := spoil(after, mistake, unchanged, rand.New(rand.NewPCG(1, 1))); undo != nil {
-			report, err := Compare(t.Context(), before, after, Options{Seed: 1})
-			require.NoError(t, err)
-			assert.NotEmpty(t, report.Mismatches, "%s: %s", name, edit)
+			assertFails(name + ": " + edit)
 			undo()
 		}
 	}
+	g := &after.RuleFiles[0].Groups[0]
+	g.Rules = g.Rules[1:]
+	assertFails("a missing rule")
+	return made
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"math"
 
+	"github.com/planselect/planselect/internal/report/human"
 	"github.com/planselect/planselect/internal/verify/synth"
 )
 
@@ -55,7 +56,7 @@ func describe(part, whole operand, difference string) string {
 	if part == whole {
 		return difference
 	}
-	return fmt.Sprintf("%s, in the operand that was %v", difference, part.old)
+	return fmt.Sprintf("%s, in the operand that was %v", difference, human.Clip(part.old.String(), 100))
 }
 
 // newFailure describes the first step at which only the new expression fails.

@@ -1,6 +1,6 @@
-// Package uniform is a made-up server for any rule files: each selector of a
-// scraped metric matches the same number of series, with a sample every 15s for a
-// month. Prometheus's engine answers the queries.
+// Package uniform is a made-up server for any rule files: each scraped metric has
+// about the same number of series, with a sample every 15s for a month.
+// Prometheus's engine answers the queries.
 package uniform
 
 import (
@@ -34,29 +34,25 @@ type rule struct {
 	every  time.Duration
 }
 
-func rulesOf(in *input.Input) (rules []rule) {
-	for _, f := range in.RuleFiles {
-		for _, g := range f.Groups {
-			for _, r := range g.Rules {
-				if t, err := term.Parse(r.Expr.Text()); err == nil {
-					static := map[string]string{}
-					fields, _ := r.Get("labels").Fields() // Plan lists a rule with a repeated key
-					for _, field := range fields {
-						static[field.Key.Text()] = field.Value.Text()
-					}
-					rules = append(rules, rule{t, r.Record, static, cmp.Or(g.Interval, promql.DefaultInterval)})
-				}
-			}
+// queriesOf returns the rules or the panels of an input that parse.
+func queriesOf(in *input.Input, kind promql.QueryKind) (rules []rule) {
+	for _, q := range in.Workload.Queries {
+		if q.Kind != kind {
+			continue
+		}
+		if t, err := term.Parse(q.Expr); err == nil {
+			rules = append(rules, rule{t, q.Record, q.Labels, cmp.Or(q.Schedule.Interval, promql.DefaultInterval)})
 		}
 	}
 	return rules
 }
 
+func rulesOf(in *input.Input) []rule { return queriesOf(in, promql.RuleQuery) }
+
 // metric is what the rules expect of a scraped metric.
 type metric struct {
 	selectors [][]*labels.Matcher
-	// examples holds a series for each selector, those that most selectors match
-	// first. A wide selection is then all kept by a narrow one's filter.
+	// examples holds a series for each selector, each once.
 	examples []labels.Labels
 	// grouped labels have ten values, and merged ones differ in every series.
 	grouped, merged []string
@@ -71,11 +67,11 @@ type Server struct {
 	histories map[time.Duration][]engine.FPoint
 }
 
-// New returns a server that has that many series for each selector of the input's rules.
+// New returns a server that has that many series for each metric of the input's rules and panels.
 func New(ctx context.Context, in *input.Input, series int) (*Server, error) {
 	rules := rulesOf(in)
 	s := &Server{series: series, metrics: map[string]*metric{}, histories: map[time.Duration][]engine.FPoint{}}
-	for _, r := range rules {
+	for _, r := range slices.Concat(rules, queriesOf(in, promql.PanelQuery)) {
 		if err := s.learn(ctx, r.Term, nil); err != nil {
 			return nil, err
 		}
@@ -84,10 +80,8 @@ func New(ctx context.Context, in *input.Input, series int) (*Server, error) {
 		delete(s.metrics, r.record)
 	}
 	for _, m := range s.metrics {
-		misses := func(set labels.Labels) int {
-			return len(slices.DeleteFunc(slices.Clone(m.selectors), func(s []*labels.Matcher) bool { return memstore.Matches(set, s) }))
-		}
-		slices.SortStableFunc(m.examples, func(a, b labels.Labels) int { return misses(a) - misses(b) })
+		slices.SortFunc(m.examples, labels.Compare)
+		m.examples = slices.CompactFunc(m.examples, labels.Equal)
 	}
 	return s, nil
 }
@@ -121,27 +115,26 @@ func (s *Server) learn(ctx context.Context, t *term.Term, under *parser.Aggregat
 	return nil
 }
 
+// series returns those that match of about count series, which are spread evenly
+// over the examples. A wide selection thus holds the series of every narrow one.
 func (m *metric) series(matchers []*labels.Matcher, count int, samples []engine.FPoint) (all []engine.Series) {
-	at := slices.IndexFunc(m.examples, func(set labels.Labels) bool { return memstore.Matches(set, matchers) })
-	if at < 0 && len(m.examples) > 0 {
-		// The matchers may be those of one series.
-		return slices.DeleteFunc(m.series(nil, count, samples), func(s engine.Series) bool { return !memstore.Matches(s.Metric, matchers) })
-	}
-	if at < 0 {
-		return nil
-	}
 	matched, unique := normal.Selector(slices.Concat(m.selectors...)).Labels(), "series"
 	if i := slices.IndexFunc(m.merged, func(label string) bool { return !matched.Has(label) }); i >= 0 {
 		unique = m.merged[i]
 	}
-	for i := range count {
-		set, group := labels.NewBuilder(m.examples[at]), strconv.Itoa(i%promql.DefaultGroups)
-		for _, label := range m.grouped {
-			if !matched.Has(label) {
-				set.Set(label, group)
+	for n, example := range m.examples {
+		each := max(count/len(m.examples), promql.DefaultGroups)
+		for i := range each {
+			set, group := labels.NewBuilder(example), strconv.Itoa(i%promql.DefaultGroups)
+			for _, label := range m.grouped {
+				if !matched.Has(label) {
+					set.Set(label, group)
+				}
+			}
+			if name := set.Set("shard", group).Set(unique, strconv.Itoa(n*each+i)).Labels(); memstore.Matches(name, matchers) {
+				all = append(all, engine.Series{Metric: name, Floats: samples})
 			}
 		}
-		all = append(all, engine.Series{Metric: set.Set("shard", group).Set(unique, strconv.Itoa(i)).Labels(), Floats: samples})
 	}
 	return all
 }
