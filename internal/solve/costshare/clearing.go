@@ -202,12 +202,15 @@ func (r *Relaxation) clearShares(c int) (changed bool) {
 // setShare sets a stake's share and price, and reports whether that is news to its root.
 func (r *Relaxation) setShare(s int32, share float64) bool {
 	k := &r.stakes[s]
-	price := positive(share + k.penalty*(k.flow-r.level[k.item]))
-	changed := math.Abs(share-k.share)+math.Abs(price-r.price[s]) > rounding*(share+k.penalty)
+	price, noise := positive(share+k.penalty*(k.flow-r.level[k.item])), rounding*(share+k.penalty)
+	// Reading the old price would miss the cache, so the stake remembers whether it was the share.
+	wasOff, off := k.off, math.Abs(price-share) > noise
+	changed := wasOff || off || math.Abs(share-k.share) > noise
 	if changed {
 		raise(&r.mixes[k.root].stale)
 	}
-	k.share, r.price[s], k.active = share, price, share > 0 || k.flow > 0
+	r.price[s] = price
+	k.share, k.off, k.active = share, off, share > 0 || k.flow > 0
 	return changed
 }
 

@@ -52,6 +52,8 @@ type stake struct {
 	lastFlow             float32
 	root, item           int32
 	active               bool
+	// off is set if its price differed from its share when they were last set.
+	off bool
 }
 
 // mix is a root's unit of flow, spread over trees.

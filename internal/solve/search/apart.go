@@ -25,31 +25,44 @@ type apart struct {
 	hub rungraph.NodeID
 }
 
-// comesApart looks for a split that needs decisions on at most some hubs. Its graph is nil if there is none.
-func (r *relaxed) comesApart(ctx context.Context, hubs int) apart {
-	if r.g.Budgeted() || r.unfolding.Items() <= fewItems || !r.Off.Runs(reduce.Splitting) {
+// inParts returns a subgraph after the reductions, if it then falls into parts of
+// which none is most of it.
+func (r *relaxed) inParts(ctx context.Context, rest *rungraph.Graph) *rungraph.Graph {
+	const mostOfIt = 0.8
+	if r.unfolding.Items() <= fewItems || !r.Off.Runs(reduce.Splitting) || len(rest.Edges) == len(r.g.Edges) {
+		return nil
+	}
+	reduced := reduce.Graph(ctx, rest, r.Off, silent)
+	if reduced == nil {
+		return rest // its search will find that it has no plan
+	}
+	if reduced.LargestPart(nil) > mostOfIt*float64(len(reduced.Edges)) {
+		return nil
+	}
+	return reduced
+}
+
+// comesApart looks for a split, with or without hubs. Its graph is nil if there is none.
+func (r *relaxed) comesApart(ctx context.Context) apart {
+	if r.g.Budgeted() || !r.Off.Runs(reduce.Splitting) {
 		return apart{}
 	}
 	rest := r.shrunk(ctx, 1)
 	if rest == nil {
 		return apart{}
 	}
-	const mostOfIt, half = 0.8, 0.5
-	reduced := reduce.Graph(ctx, rest, r.Off, silent)
-	if reduced == nil || reduced.LargestPart(nil) <= mostOfIt*float64(len(reduced.Edges)) && len(rest.Edges) < len(r.g.Edges) {
-		return apart{rest, rungraph.None}
+	if parts := r.inParts(ctx, rest); parts != nil {
+		return apart{parts, rungraph.None}
 	}
-	if most := mostRead(rest, hubs); len(most) > 0 && rest.LargestPart(most) <= half*float64(len(rest.Edges)) {
-		return apart{rest, most[0]}
+	const half = 0.5
+	if hubs := mostRead(rest, maxHubs); len(hubs) > 0 && rest.LargestPart(hubs) <= half*float64(len(rest.Edges)) {
+		return apart{rest, hubs[0]}
 	}
 	return apart{}
 }
 
 // mostRead returns up to n nodes with the most readers, of those that can be settled.
 func mostRead(g *rungraph.Graph, n int) []rungraph.NodeID {
-	if n == 0 {
-		return nil
-	}
 	readers, traits := g.InDegrees(), g.Traits()
 	nodes := slices.DeleteFunc(g.AllNodes(), func(v rungraph.NodeID) bool {
 		return readers[v] < 2 || traits[v] != 0 || g.Nodes[v].Cycle != 0 || g.Nodes[v].Kind == rungraph.Settled

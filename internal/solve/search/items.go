@@ -54,7 +54,7 @@ func (t *treeSearch) hasComeApart(ctx context.Context) apart {
 		return apart{}
 	}
 	t.splitAt = t.best.Cost
-	return t.comesApart(ctx, maxHubs)
+	return t.comesApart(ctx)
 }
 
 // growTo searches until the tree has done some work in all, or there is no more to do.

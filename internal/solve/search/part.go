@@ -78,9 +78,6 @@ func (p *part) shareCosts(ctx context.Context) error {
 	if rest != nil {
 		return p.searchWithin(ctx, rest)
 	}
-	if a := r.comesApart(ctx, 0); a.g != nil {
-		return p.searchApart(ctx, a)
-	}
 
 	// Branch on the shared runs, in turns of growing length, with the plan search
 	// beside it. A long search is worth a look at other ways.

@@ -24,6 +24,8 @@ type relaxed struct {
 	// misses counts the rounds of the plan search since it last found a better solution.
 	misses             int
 	triedWithoutBudget bool
+	// leftAtLastLook is the fraction of the graph that was left when it was last found to be in one piece.
+	leftAtLastLook float64
 	// fixed is set once solutions within the gap of the best may have been ruled out.
 	fixed bool
 }
@@ -38,7 +40,7 @@ func (p *part) relax(ctx context.Context) *relaxed {
 		return nil
 	}
 	p.measureCosts()
-	r := &relaxed{part: p, unfolding: u, relaxation: u.Relax(ctx, p.pool, p.bytePrice), solution: costshare.NoSolution()}
+	r := &relaxed{part: p, unfolding: u, relaxation: u.Relax(ctx, p.pool, p.bytePrice), solution: costshare.NoSolution(), leftAtLastLook: 1}
 	r.plans = improve.New(u.Problem, p.pool)
 	if p.plan != nil {
 		r.solution = u.SolutionOf(p.plan)
@@ -49,9 +51,9 @@ func (p *part) relax(ctx context.Context) *relaxed {
 }
 
 // What is left of a graph is searched afresh if it is at most this fraction of
-// it: much less while the bound is still rising, a little less once it is not.
+// it: much less if it is in one piece and its bound is still rising, or else a little less.
 const (
-	muchLess   = 0.6
+	muchLess   = 0.5
 	littleLess = 0.9
 )
 

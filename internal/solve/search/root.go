@@ -115,10 +115,19 @@ func (r *relaxed) refine(ctx context.Context, passes int) bool {
 }
 
 // shrink drops what reduced costs rule out. It returns the rest of the graph if
-// that is worth a fresh start, which it is not while a budget keeps it in one piece.
+// that is worth a fresh start: if it is much less, or falls into parts. A budget
+// would keep it in one piece.
 func (r *relaxed) shrink(ctx context.Context) *rungraph.Graph {
 	if r.g.Budgeted() {
 		return r.shrunk(ctx, 0)
 	}
-	return r.shrunk(ctx, muchLess)
+	rest := r.shrunk(ctx, littleLess*r.leftAtLastLook)
+	if rest == nil {
+		return nil
+	}
+	r.leftAtLastLook = float64(len(rest.Edges)) / float64(len(r.g.Edges))
+	if r.leftAtLastLook <= muchLess {
+		return rest
+	}
+	return r.inParts(ctx, rest)
 }
