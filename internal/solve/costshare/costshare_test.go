@@ -232,8 +232,7 @@ func TestARequiredCandidateIsInTheBound(t *testing.T) {
 	g, err := rungraph.Build(t.Context(), m, rungraph.Options{Required: map[memo.QueryID][]memo.CandidateID{0: {required}}})
 	require.NoError(t, err)
 	_, r := relax(t, g, 100)
-	require.Greater(t, r.Bound(), 6.0)
-	require.LessOrEqual(t, r.Bound(), 1+2+7+1e-9)
+	require.InDelta(t, 1+2+7, r.Bound(), 1e-6)
 }
 
 func TestTooManyLabelsMergeIntoALowerBound(t *testing.T) {

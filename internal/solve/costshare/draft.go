@@ -41,7 +41,7 @@ func (u *Unfolding) Draft(s Solution) Draft {
 			continue
 		}
 		rank := int32(len(p.roots) - i)
-		if root.limit < infinity || len(g.Roots[i].Required) > 0 {
+		if root.limit < infinity || i < len(g.Roots) && len(g.Roots[i].Required) > 0 {
 			rank += int32(len(p.roots))
 		}
 		for _, o := range t.options {

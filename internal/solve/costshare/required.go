@@ -44,3 +44,27 @@ func (u *unfolder) require(top term) bool {
 	u.endChoice()
 	return true
 }
+
+// onlyRequiredRun returns the run that the root just written requires, if there
+// is just one and several of its flows reach it. That run gets a root of its own,
+// after those of the graph.
+//
+// Every plan has the run, but the relaxation would not see it: under a / b, a mix
+// can meet it half of the time in each operand, and pay for half of it. What two
+// flows reach is an item, as is all under it, so the new root pays for nothing twice.
+func (u *unfolder) onlyRequiredRun() (rungraph.NodeID, bool) {
+	if len(u.meeting) < 2 || u.cut {
+		return rungraph.None, false
+	}
+	only := rungraph.NodeID(rungraph.None)
+	for _, seen := range u.visits {
+		if !u.g.Nodes[seen.node].IsRunOf(u.current.Required[0]) {
+			continue
+		}
+		if only != rungraph.None && only != seen.node {
+			return rungraph.None, false
+		}
+		only = seen.node
+	}
+	return only, u.staked[only] && u.g.Nodes[only].Cycle == 0
+}

@@ -39,6 +39,7 @@ func Unfold(ctx context.Context, g *rungraph.Graph) (*Unfolding, error) {
 	}
 	u.ofNodeCopy, u.stakeIn = make([]expression, len(g.Nodes)), make([]stampedStake, len(p.items))
 	u.timed = g.HasLatencyBounds()
+	var certain []rungraph.Root
 	for i := range g.Roots {
 		if err := ctx.Err(); err != nil {
 			return nil, err
@@ -50,9 +51,17 @@ func Unfold(ctx context.Context, g *rungraph.Graph) (*Unfolding, error) {
 		if !u.addRoot(&g.Roots[i]) {
 			return nil, ErrNoTree
 		}
+		if v, ok := u.onlyRequiredRun(); ok {
+			certain = append(certain, rungraph.Root{Node: v, Query: rungraph.None})
+		}
 		// The first roots show how large the whole will be, which saves most copying.
 		if sample := len(g.Roots) / 16; i+1 == sample {
 			u.reserve(p, 1.2*float64(len(g.Roots))/float64(sample))
+		}
+	}
+	for i := range certain {
+		if !u.addRoot(&certain[i]) {
+			return nil, ErrNoTree
 		}
 	}
 	p.index()
