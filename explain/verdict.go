@@ -104,7 +104,7 @@ func judge(best, other selection.Result, err error) (Verdict, error) {
 	v := Verdict{Outcome: Priced, Extra: over(best.Cost, other.Cost), AtLeast: over(best.Cost, other.Bound)}
 	switch {
 	case v.Extra < 0:
-		v.Reason = "the plan above is not optimal"
+		v.Reason = "the explained plan is not optimal"
 	case v.Extra == 0 || other.Status == selection.Optimal:
 	case v.AtLeast > 0:
 		v.Outcome = Dearer

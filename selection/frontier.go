@@ -94,13 +94,12 @@ func (f *frontier) points(ctx context.Context, budgets []float64) ([]Point, erro
 }
 
 func (f *frontier) resultWithin(ctx context.Context, budget float64) (Result, error) {
-	j := *f.job
-	var err error
-	if j.m, err = f.m.WithMaxHeldBytes(budget); err != nil {
-		return Result{}, err
-	}
 	outcome, err := f.within(ctx, budget)
 	if err != nil {
+		return Result{}, err
+	}
+	j := *f.job
+	if j.m, err = f.m.WithMaxHeldBytes(budget); err != nil {
 		return Result{}, err
 	}
 	g := f.g.WithRoots(f.g.Roots, budget)
@@ -113,7 +112,7 @@ func (f *frontier) resultWithin(ctx context.Context, budget float64) (Result, er
 func (f *frontier) within(ctx context.Context, budget float64) (search.Outcome, error) {
 	g := f.g.WithRoots(f.g.Roots, budget)
 	known := f.known(g)
-	if gap.Within(known.Cost, known.Bound, f.Gap) || known.Found() && ctx.Err() != nil {
+	if gap.Within(known.Cost, known.Bound, max(f.Gap, tolerance/2)) || known.Found() && ctx.Err() != nil {
 		return known, nil
 	}
 	o := f.searchOptions()
@@ -142,8 +141,8 @@ func (f *frontier) known(g *rungraph.Graph) search.Outcome {
 		case line.price == 0 && g.MaxHeld <= line.most:
 			best.Bound = max(best.Bound, line.atZero)
 		case line.price > 0:
-			// Rounding in so large a difference must not pass for a proof.
-			best.Bound = max(best.Bound, line.atZero*(1-rungraph.BudgetRounding)-line.price*g.MaxHeld)
+			// The search's tolerance is a part of atZero, which can be far above the cost.
+			best.Bound = max(best.Bound, line.atZero*(1-gap.Tolerance)-line.price*g.MaxHeld)
 		}
 	}
 	best.Bound = min(best.Bound, best.Cost)

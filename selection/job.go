@@ -28,6 +28,8 @@ type job struct {
 	carried memo.Plan
 	// incumbent is the plan to beat, once there is one.
 	incumbent *incumbent
+	// ranOut is set once a search has used up its share of the time.
+	ranOut bool
 }
 
 func newJob(m *memo.Memo, o Options, off reduce.Off) (*job, error) {
@@ -110,6 +112,13 @@ func (j *job) report(p Progress) {
 		p.Bound = min(p.Bound, p.Cost)
 	}
 	j.Progress(p)
+}
+
+// solveGraph searches a graph as it is, with no regard to loose pins.
+func (j *job) solveGraph(ctx context.Context, g *rungraph.Graph, o search.Options) (search.Outcome, error) {
+	outcome, err := search.Solve(ctx, g, o)
+	j.ranOut = j.ranOut || errors.Is(ctx.Err(), context.DeadlineExceeded)
+	return outcome, err
 }
 
 // limitTime ends ctx after a limit, unless that is 0.

@@ -46,7 +46,7 @@ func NextBest(ctx context.Context, m *memo.Memo, k int, o Options) ([]Result, er
 		if !best.Found() && len(results) > 0 {
 			break
 		}
-		result, err := j.resultOf(cmp.Or(r.cutShort, ctx), g, best)
+		result, err := j.resultOf(ctx, g, best)
 		if err != nil {
 			return nil, err
 		}
@@ -67,8 +67,6 @@ type ranking struct {
 	made           map[string]bool
 	// floor is the least bound of the regions that gave no plan.
 	floor float64
-	// cutShort is the context of a search that ran out of its share of the time.
-	cutShort context.Context
 }
 
 // region is the plans that do without some kept candidates.
@@ -172,9 +170,6 @@ func (r *ranking) search(ctx context.Context, part *region, more int) error {
 		return nil
 	}
 	outcome, err := r.solve(share, g, o)
-	if share.Err() != nil {
-		r.cutShort = share
-	}
 	outcome.Bound = min(max(outcome.Bound, part.Bound), outcome.Cost)
 	part.Outcome = outcome
 	if outcome.Found() {

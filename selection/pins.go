@@ -18,10 +18,12 @@ import (
 // solve searches a graph for a plan that has every pin.
 func (j *job) solve(ctx context.Context, g *rungraph.Graph, o search.Options) (search.Outcome, error) {
 	if len(j.loosePins()) == 0 {
-		return search.Solve(ctx, g, o)
+		return j.solveGraph(ctx, g, o)
 	}
 	o.Progress = nil // it would tell of plans without the pins
-	relaxed, err := j.solveWithoutPins(ctx, g, o)
+	half, cancel := shareTime(ctx, 2)
+	defer cancel()
+	relaxed, err := j.solveGraph(half, g, o)
 	if err != nil || !relaxed.Found() {
 		return relaxed, err
 	}
@@ -53,13 +55,6 @@ func (j *job) solve(ctx context.Context, g *rungraph.Graph, o search.Options) (s
 	}
 	best.Bound = min(max(bound, relaxed.Bound), best.Cost)
 	return best, nil
-}
-
-// solveWithoutPins leaves half of the time for the pins.
-func (j *job) solveWithoutPins(ctx context.Context, g *rungraph.Graph, o search.Options) (search.Outcome, error) {
-	ctx, cancel := shareTime(ctx, 2)
-	defer cancel()
-	return search.Solve(ctx, g, o)
 }
 
 func (j *job) loosePins() []memo.CandidateID {

@@ -3,6 +3,7 @@ package selection
 import (
 	"math"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -59,4 +60,12 @@ func TestAPinOverTheBudgetIsNamedWithIt(t *testing.T) {
 	_, err = Select(t.Context(), m, Options{})
 	require.EqualError(t, err, `infeasible: the pin on "maintain a" of group "view a"; `+
 		`the smallest plan with the other demands holds 10 bytes, over max_held_bytes 5`)
+}
+
+func TestASearchForAPinThatRunsOutOfTimeSaysSo(t *testing.T) {
+	m := unprovable(t)
+	m, err := m.WithPinned(m.Members(m.Query(0).Root)[0])
+	require.NoError(t, err)
+	r := mustSelect(t, m, Options{TimeLimit: 200 * time.Millisecond, Solver: Builtin})
+	require.Equal(t, TimeLimit, r.Stopped)
 }

@@ -2,11 +2,13 @@ package selection
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
 	"math"
 	"math/rand/v2"
 	"testing"
 
+	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
 	"github.com/planselect/planselect/candidates"
@@ -199,7 +201,7 @@ func TestAStartPlanIsNeverLostToTheClock(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
 	r, err := Select(ctx, m, Options{Start: start.Plan, MinImprovement: 0.01, Progress: func(p Progress) {
-		require.LessOrEqual(t, p.Cost, start.Cost*(1+tolerance))
+		assert.LessOrEqual(t, p.Cost, start.Cost*(1+tolerance))
 	}})
 	require.NoError(t, err)
 	require.True(t, agree(start.Cost, r.Cost))
@@ -211,6 +213,15 @@ func TestAStartPlanGivesWayToARequirement(t *testing.T) {
 	compute, _ := m.FindCandidate("a | compute")
 	r := mustSelect(t, m, Options{Start: mustSelect(t, m, Options{}).Plan, Require: []Use{{0, compute}}})
 	require.Equal(t, 100.0, r.Cost)
+}
+
+func TestAPlanThatWasStoredAsJSONIsAStartPlan(t *testing.T) {
+	m := reports(t, 0, view{Name: "a", Setup: 5}, view{Name: "b"})
+	stored, err := json.Marshal(mustSelect(t, m, Options{}).Plan)
+	require.NoError(t, err)
+	var start memo.Plan
+	require.NoError(t, json.Unmarshal(stored, &start))
+	require.Equal(t, &Changes{StartCost: 2}, mustSelect(t, m, Options{Start: start}).Changes)
 }
 
 func TestABadStartIsRefused(t *testing.T) {

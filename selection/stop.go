@@ -51,7 +51,7 @@ func (j *job) explainStop(ctx context.Context, r *Result) {
 		r.Stopped, note = StartKept, fmt.Sprintf("the start plan is kept, as no plan is more than %.3g%% cheaper", 100*(1-r.Bound/r.Cost))
 	case r.Status == Feasible && j.Gap > 0 && gap.Within(r.Cost, r.Bound, j.Gap+tolerance):
 		r.Stopped, note = GapReached, fmt.Sprintf("the search was asked to stop at a gap of %.3g%%", 100*j.Gap)
-	case errors.Is(ctx.Err(), context.DeadlineExceeded):
+	case errors.Is(ctx.Err(), context.DeadlineExceeded) || ctx.Err() == nil && j.ranOut:
 		r.Stopped, note = TimeLimit, "the time limit ended the search"
 	case ctx.Err() != nil:
 		r.Stopped, note = Cancelled, "the search was cancelled"

@@ -91,7 +91,7 @@ func nameOf(m *memo.Memo, c *memo.Candidate) string {
 		return other != c && other.Placement.Materialization == memo.Kept
 	}
 	if slices.ContainsFunc(m.Members(c.Group), isRival) {
-		return dag.Label(c) + " of " + m.Group(c.Group).Name
+		return m.Group(c.Group).Name + ": " + dag.Label(c)
 	}
 	return m.Group(c.Group).Name
 }

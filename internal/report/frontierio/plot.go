@@ -38,7 +38,6 @@ func (f *Frontier) WriteSVG(w io.Writer) error {
 	line.StepStyle, line.Color = plotter.PostStep, costColour
 	dots.Shape, dots.Color = draw.CircleGlyph{}, costColour
 	p.Add(plotter.NewGrid(), line, dots)
-	p.Legend.Add("best plan", line, dots)
 	if len(bounds) > 0 {
 		marks, err := plotter.NewScatter(bounds)
 		if err != nil {
@@ -46,13 +45,14 @@ func (f *Frontier) WriteSVG(w io.Writer) error {
 		}
 		marks.Shape, marks.Color = draw.PlusGlyph{}, boundColour
 		p.Add(marks)
+		p.Legend.Add("best plan", line, dots)
 		p.Legend.Add("bound, where not proved", marks)
 	}
 	p.X.Min, p.Y.Min = 0, 0
 
 	canvas := vgsvg.New(18*vg.Centimeter, 11*vg.Centimeter)
 	const margin = 4 * vg.Millimeter
-	p.Draw(draw.Crop(draw.New(canvas), 0, -margin, 0, -margin))
+	p.Draw(draw.Crop(draw.New(canvas), margin, -margin, margin, -margin))
 	_, err = canvas.WriteTo(w)
 	return err
 }
@@ -78,8 +78,9 @@ func (f *Frontier) series() (costs, bounds plotter.XYs) {
 func ticksIn(words func(float64) string) plot.Ticker {
 	return plot.TickerFunc(func(least, most float64) []plot.Tick {
 		ticks := plot.DefaultTicks{}.Ticks(least, most)
+		const roomForLabels = 8
 		for i, tick := range ticks {
-			if !tick.IsMinor() {
+			if !tick.IsMinor() || len(ticks) <= roomForLabels {
 				ticks[i].Label = words(tick.Value)
 			}
 		}

@@ -5,9 +5,12 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"math"
 	"strconv"
 	"strings"
 	"text/tabwriter"
+
+	"github.com/dustin/go-humanize"
 
 	"github.com/planselect/planselect/internal/report"
 	"github.com/planselect/planselect/internal/report/human"
@@ -24,10 +27,11 @@ func (f *Frontier) WriteText(w io.Writer) error {
 		heading, against = "plan", "first row"
 	}
 	fmt.Fprintf(table, "%s\tholds\tcost\tvs. first\tstatus\tkeeps, against the %s\n", heading, against)
+	size := f.sizeWriter()
 	var first, before *Point
 	for i := range f.Points {
 		p := &f.Points[i]
-		name := budgetText(p.Budget)
+		name := size(p.Budget)
 		if f.ranked {
 			name = strconv.Itoa(i + 1)
 		}
@@ -36,7 +40,7 @@ func (f *Frontier) WriteText(w io.Writer) error {
 			continue
 		}
 		first = cmp.Or(first, p)
-		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", name, human.Bytes(float64(p.HeldBytes)), human.Cost(float64(p.Cost)),
+		fmt.Fprintf(table, "%s\t%s\t%s\t%s\t%s\t%s\n", name, size(p.HeldBytes), human.Cost(float64(p.Cost)),
 			p.versus(first), p.statusText(), p.keepsAgainst(before))
 		if before == nil || !f.ranked {
 			before = p
@@ -48,11 +52,26 @@ func (f *Frontier) WriteText(w io.Writer) error {
 	return out.Flush()
 }
 
-func budgetText(budget report.Figure) string {
-	if !budget.Known() {
-		return "none"
+// sizeWriter writes sizes with as few digits as tell the budgets apart. On top of
+// 1.5 GB of raw data, the bends may lie only megabytes from one another.
+func (f *Frontier) sizeWriter() func(report.Figure) string {
+	const fewest, most = 2, 7
+	digits := fewest
+	write := func(size report.Figure) string {
+		switch {
+		case !size.Known():
+			return "none"
+		case digits == fewest || size >= math.MaxInt64:
+			return human.Bytes(float64(size))
+		}
+		return humanize.BytesN(uint64(size), digits)
 	}
-	return human.Bytes(float64(budget))
+	for i := 1; i < len(f.Points) && !f.ranked; i++ {
+		for digits < most && write(f.Points[i].Budget) == write(f.Points[i-1].Budget) {
+			digits++
+		}
+	}
+	return write
 }
 
 func (p *Point) versus(first *Point) string {
@@ -75,7 +94,7 @@ func (p *Point) statusText() string {
 
 // keepsAgainst names what the plan keeps more and less than another, which may be nil.
 func (p *Point) keepsAgainst(other *Point) string {
-	const namesWidth = 50
+	const namesWidth = 60
 	if other == nil {
 		return cmp.Or(human.Names(namesOnlyIn(p.Keeps, nil), namesWidth), "nothing")
 	}
