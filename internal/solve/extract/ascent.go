@@ -31,7 +31,7 @@ const (
 
 // ascentWork bounds the nodes that one ascent visits, as a deep graph has as many
 // landmarks as nodes. The relaxation finds those that are left.
-const ascentWork = 50_000_000
+const ascentWork = 100_000_000
 
 func ascend(ctx context.Context, g *graph, prefer preference) *ascent {
 	a := &ascent{dual: dual{reduced: g.costs()}}

@@ -72,7 +72,6 @@ func newSet(size int) *set { return &set{stamps: make([]uint64, size), now: 1} }
 
 func (s *set) clear()           { s.now++ }
 func (s *set) has(i int32) bool { return s.stamps[i] == s.now }
-func (s *set) remove(i int32)   { s.stamps[i] = 0 }
 
 // add reports whether i is new.
 func (s *set) add(i int32) bool {

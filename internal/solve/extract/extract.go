@@ -23,7 +23,6 @@ import (
 	"github.com/planselect/planselect/internal/solve/gap"
 	"github.com/planselect/planselect/internal/solve/progress"
 	"github.com/planselect/planselect/internal/solve/workers"
-	"github.com/planselect/planselect/memo"
 )
 
 // Node is one way to compute Class from the classes in Children.
@@ -51,21 +50,6 @@ func (g *Graph) AddClass() int32 {
 func (g *Graph) AddNode(class int32, cost float64, children ...int32) int32 {
 	g.Nodes = append(g.Nodes, Node{Class: class, Cost: cost, Children: children})
 	return int32(len(g.Nodes) - 1)
-}
-
-// GraphOf reads a memo of one query as an e-graph: a class per group, and a node
-// per candidate. Whether anything is lost by that is for the caller to know.
-func GraphOf(m *memo.Memo) *Graph {
-	q := m.Query(0)
-	g := &Graph{Classes: m.NumGroups(), Nodes: make([]Node, m.NumCandidates()), Roots: []int32{int32(q.Root)}}
-	for id := range g.Nodes {
-		c := m.Candidate(memo.CandidateID(id))
-		g.Nodes[id] = Node{Class: int32(c.Group), Cost: q.Schedule.Rate() * c.Cost, Children: make([]int32, len(c.Inputs))}
-		for i := range c.Inputs {
-			g.Nodes[id].Children[i] = int32(c.Inputs[i].Group)
-		}
-	}
-	return g
 }
 
 // Options tunes [Solve].

@@ -64,6 +64,8 @@ func (r *reducer) reduce(ctx context.Context) bool {
 		r.applyNeedRules(ctx)
 		r.apply(ctx, DetachRoots, (*reducer).detachRoots)
 		if float64(before-r.size()) < minGain*float64(before) {
+			// One node less can leave a class with no choice, which is cheap to see.
+			r.applyClassRules(ctx)
 			break
 		}
 	}

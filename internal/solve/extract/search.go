@@ -70,9 +70,9 @@ func (s *searcher) prefer(given func(n int32) bool) plan {
 	return s.consider(s.g.planOf(s.choice))
 }
 
-// round builds the plans that a solution suggests, and returns the best so far.
-// The solution may be fractional, and may have cycles.
-func (s *searcher) round(ctx context.Context, values []float64) plan {
+// round builds the plans that a solution suggests. The solution
+// may be fractional, and may have cycles.
+func (s *searcher) round(ctx context.Context, values []float64) {
 	weights := s.g.costs()
 	for n := range weights {
 		// The nudge lets the solution steer among free nodes too.
@@ -84,7 +84,7 @@ func (s *searcher) round(ctx context.Context, values []float64) plan {
 	// If the solution is a plan, this is that plan.
 	s.trees.cheapestTrees(weights)
 	s.consider(s.g.planOf(s.choice))
-	return s.follow(ctx, weights)
+	s.follow(ctx, weights)
 }
 
 // perturb rebuilds a random region of the best plan, with the rest for free,

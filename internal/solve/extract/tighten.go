@@ -25,6 +25,8 @@ type tightener struct {
 	g *graph
 	// By node: where it is allowed, and where it is refused from the start.
 	allowed, barred []lanes
+	// watched holds, by node, a position among its children.
+	watched []int32
 	// By class: where the allowed nodes compute it, and where they must not.
 	reached, doomed []lanes
 	trail           []arrival
@@ -45,6 +47,7 @@ func newTightener(g *graph) *tightener {
 		g:       g,
 		allowed: make([]lanes, len(g.nodes)),
 		barred:  make([]lanes, len(g.nodes)),
+		watched: make([]int32, len(g.nodes)),
 		reached: make([]lanes, g.classes()),
 		doomed:  make([]lanes, g.classes()),
 		inside:  newSet(g.classes()),
@@ -69,10 +72,9 @@ func (t *tightener) tighten(ctx context.Context, zones []zone, order []int32, va
 			}
 			nextCheck = t.work + checkEvery
 		}
-		node := &t.g.nodes[n]
 		open := all &^ t.barred[n]
-		if ready := t.ready(node, open); ready != 0 {
-			open &^= t.reach(node.class, ready)
+		if ready := t.ready(n, open); ready != 0 {
+			open &^= t.reach(t.g.nodes[n].class, ready)
 		}
 		t.allowed[n] = open
 	}
@@ -105,14 +107,27 @@ func (t *tightener) reset(zones []zone, values []float64) (all lanes) {
 	return all
 }
 
-// ready returns those of the lanes in which n would newly compute its class.
-func (t *tightener) ready(n *node, in lanes) lanes {
-	in &^= t.reached[n.class]
+// ready returns those of the lanes in which n would newly compute its class. It
+// starts at the child that last stood in the way, as a watched literal of a SAT
+// solver does, so that a node of many children is not scanned for each of them.
+func (t *tightener) ready(n int32, in lanes) lanes {
+	node := &t.g.nodes[n]
+	in &^= t.reached[node.class]
 	if in == 0 {
 		return 0
 	}
-	for _, k := range n.children {
-		in &= t.reached[k]
+	at := int(t.watched[n])
+	for range node.children {
+		t.work++
+		in &= t.reached[node.children[at]]
+		if in == 0 {
+			t.watched[n] = int32(at)
+			break
+		}
+		at++
+		if at == len(node.children) {
+			at = 0
+		}
 	}
 	return in
 }
@@ -135,11 +150,11 @@ func (t *tightener) reach(class int32, in lanes) (refused lanes) {
 			if live == 0 {
 				continue
 			}
-			parent := &t.g.nodes[p]
-			if ready := t.ready(parent, live); ready != 0 {
-				refused |= ready & t.doomed[parent.class]
-				t.reached[parent.class] |= ready
-				t.trail = append(t.trail, arrival{parent.class, ready})
+			if ready := t.ready(p, live); ready != 0 {
+				above := t.g.nodes[p].class
+				refused |= ready & t.doomed[above]
+				t.reached[above] |= ready
+				t.trail = append(t.trail, arrival{above, ready})
 			}
 		}
 	}
@@ -177,6 +192,7 @@ func (t *tightener) cutAt(head int32, lane lanes) cut {
 // unreachedChild prefers a child that is in the zone already.
 func (t *tightener) unreachedChild(n int32, lane lanes) int32 {
 	child := none
+	t.work += len(t.g.nodes[n].children)
 	for _, k := range t.g.nodes[n].children {
 		if t.inside.has(k) {
 			return k

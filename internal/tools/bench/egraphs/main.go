@@ -1,5 +1,6 @@
 // Command egraphs times "planselect plan" beside the textbook ILP on each e-graph
-// under a folder, and prints the table of docs/egraphs.md. Run it in the module:
+// under a folder, and prints the table of docs/egraphs.md. Run it from the root of
+// the repository:
 //
 //	go run ./internal/tools/bench/egraphs FOLDER
 package main
@@ -20,18 +21,21 @@ import (
 	"github.com/planselect/planselect/internal/input/egraph"
 	"github.com/planselect/planselect/internal/solve/extract"
 	"github.com/planselect/planselect/internal/solve/highs"
+	"github.com/planselect/planselect/internal/tools/figures"
+	"github.com/planselect/planselect/memo"
 )
 
 var (
 	limit    = flag.Duration("limit", 10*time.Second, "time limit for each file and solver")
 	skip     = flag.String("skip", "traps", "name of a folder to leave out")
+	write    = flag.Bool("write", false, "put the table into docs/egraphs.md")
 	textbook = flag.Bool("textbook", false, "solve one file by the textbook ILP, and print its status and cost")
 )
 
 func main() {
 	log.SetFlags(0)
 	if flag.Parse(); flag.NArg() != 1 {
-		log.Fatal("usage: egraphs [-limit 10s] [-skip NAME] FOLDER")
+		log.Fatal("usage: egraphs [-limit 10s] [-skip NAME] [-write] FOLDER")
 	}
 	run := compare
 	if *textbook {
@@ -80,8 +84,12 @@ func compare(folder string) error {
 		}
 		results = append(results, r)
 	}
-	fmt.Print(table(results))
-	return nil
+	text := table(results)
+	fmt.Print(text)
+	if !*write {
+		return nil
+	}
+	return figures.Replace("docs/egraphs.md", "results", text)
 }
 
 func graphsIn(folder string) (paths []string, err error) {
@@ -132,7 +140,7 @@ func solveTextbook(path string) error {
 	if err != nil {
 		return err
 	}
-	s, err := library.Solve(ctx, extract.Textbook(extract.GraphOf(g.Memo)), highs.Options{})
+	s, err := library.Solve(ctx, extract.Textbook(graphOf(g.Memo)), highs.Options{})
 	if err != nil {
 		return err
 	}
@@ -141,4 +149,18 @@ func solveTextbook(path string) error {
 		a.Cost = s.Objective
 	}
 	return json.NewEncoder(os.Stdout).Encode(a)
+}
+
+// graphOf gives a class to each group of an e-graph's memo, and a node to each candidate.
+func graphOf(m *memo.Memo) *extract.Graph {
+	g := &extract.Graph{Classes: m.NumGroups(), Roots: []int32{int32(m.Query(0).Root)}}
+	for id := range memo.CandidateID(m.NumCandidates()) {
+		c := m.Candidate(id)
+		var children []int32
+		for i := range c.Inputs {
+			children = append(children, int32(c.Inputs[i].Group))
+		}
+		g.AddNode(int32(c.Group), c.Cost, children...)
+	}
+	return g
 }
