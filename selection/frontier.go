@@ -112,7 +112,8 @@ func (f *frontier) resultWithin(ctx context.Context, budget float64) (Result, er
 func (f *frontier) within(ctx context.Context, budget float64) (search.Outcome, error) {
 	g := f.g.WithRoots(f.g.Roots, budget)
 	known := f.known(g)
-	if gap.Within(known.Cost, known.Bound, max(f.Gap, tolerance/2)) || known.Found() && ctx.Err() != nil {
+	closed, stopped := gap.Within(known.Cost, known.Bound, max(f.Gap, tolerance/2)), ctx.Err() != nil
+	if closed || stopped && known.Found() {
 		return known, nil
 	}
 	o := f.searchOptions()

@@ -106,6 +106,7 @@ func benchmarkReplan(b *testing.B, yesterday, today *memo.Memo, gap float64) {
 		r, took := solve(m, selection.Options{Start: start.Plan, MinImprovement: 0.01})
 		warm += took
 		require.GreaterOrEqual(b, r.Bound, 0.99*r.Cost*(1-1e-9))
+		b.ReportMetric(float64(len(r.Changes.Queries)), "queries-changed")
 	}
 	b.ReportMetric(cold.Seconds()/warm.Seconds(), "times-quicker")
 }
