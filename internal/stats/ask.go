@@ -15,7 +15,7 @@ import (
 	"github.com/prometheus/prometheus/model/labels"
 
 	"github.com/planselect/planselect/internal/input/workloadfile"
-	"github.com/planselect/planselect/promql"
+	"github.com/planselect/planselect/internal/prom/normal"
 )
 
 // unpack notes a reply's warnings, and decodes its data.
@@ -86,7 +86,7 @@ func (s *survey) index(ctx context.Context, endpoint, selector string, window ti
 }
 
 // selector writes every matcher in braces, since a name can be a keyword or any text.
-func selector(matchers ...promql.Selector) string {
+func selector(matchers ...normal.Selector) string {
 	var written []string
 	for _, m := range slices.Concat(matchers...) {
 		written = append(written, labelName(m.Name)+m.Type.String()+strconv.Quote(m.Value))
@@ -95,8 +95,8 @@ func selector(matchers ...promql.Selector) string {
 }
 
 // equalities returns the matchers that select the given labels, but for the name.
-func equalities[Name, Value ~string](set map[Name]Value) promql.Selector {
-	var matchers promql.Selector
+func equalities[Name, Value ~string](set map[Name]Value) normal.Selector {
+	var matchers normal.Selector
 	for _, name := range slices.Sorted(maps.Keys(set)) {
 		if name != model.MetricNameLabel {
 			matchers = append(matchers, &labels.Matcher{Type: labels.MatchEqual, Name: string(name), Value: string(set[name])})
@@ -105,9 +105,9 @@ func equalities[Name, Value ~string](set map[Name]Value) promql.Selector {
 	return matchers
 }
 
-// over returns a call of a function over a window of a selector.
-func over(function, selector string, window time.Duration) string {
-	return fmt.Sprintf("%s(%s[%s])", function, selector, model.Duration(window))
+// samplesIn returns an expression for the number of samples that each series has in a window.
+func samplesIn(selector string, window time.Duration) string {
+	return fmt.Sprintf("count_over_time(%s[%s])", selector, model.Duration(window))
 }
 
 // labelName quotes only where it must, as Prometheus 2 knows no quoted names.

@@ -14,6 +14,7 @@ import (
 	"github.com/prometheus/common/model"
 
 	"github.com/planselect/planselect/internal/input/workloadfile"
+	"github.com/planselect/planselect/internal/prom/normal"
 	"github.com/planselect/planselect/promql"
 )
 
@@ -69,9 +70,9 @@ func (m *measurement) measure(ctx context.Context) error {
 func (m *measurement) all() string { return selector(m.nameMatchers) }
 
 // present returns an expression with a row for each live series that the matchers select.
-func (m *measurement) present(matchers promql.Selector) string {
+func (m *measurement) present(matchers normal.Selector) string {
 	if m.presence > 0 {
-		return over("count_over_time", selector(m.nameMatchers, matchers), m.presence)
+		return samplesIn(selector(m.nameMatchers, matchers), m.presence)
 	}
 	return selector(m.nameMatchers, matchers)
 }
@@ -169,9 +170,9 @@ func (m *measurement) isTooWide(q question) bool {
 }
 
 func (m *measurement) answer(ctx context.Context, q question) (promql.Selection, error) {
-	s := promql.Selection{Matchers: q.matchers, Window: q.window}
+	s := promql.Selection{Matchers: append(promql.Selector(nil), q.matchers...), Window: q.window}
 	key := selector(q.matchers)
-	inWindow := over("count_over_time", selector(m.nameMatchers, q.matchers), q.window)
+	inWindow := samplesIn(selector(m.nameMatchers, q.matchers), q.window)
 	var err error
 	switch {
 	case q.window > 0:
@@ -203,12 +204,12 @@ func (m *measurement) answer(ctx context.Context, q question) (promql.Selection,
 		if err != nil {
 			return s, err
 		}
-		s.Groups = append(s.Groups, promql.GroupCount{Grouping: g, Series: groups})
+		s.Groups = append(s.Groups, promql.GroupCount{Grouping: promql.Grouping(g), Series: groups})
 	}
 	return s, nil
 }
 
-func (m *measurement) countLiveGroups(ctx context.Context, matchers promql.Selector, g promql.Grouping) (int, error) {
+func (m *measurement) countLiveGroups(ctx context.Context, matchers normal.Selector, g normal.Grouping) (int, error) {
 	key := [2]string{selector(matchers), grouped(g, "")}
 	if groups, known := m.groups[key]; known {
 		return groups, nil
@@ -220,7 +221,7 @@ func (m *measurement) countLiveGroups(ctx context.Context, matchers promql.Selec
 	return groups, err
 }
 
-func grouped(g promql.Grouping, expr string) string {
+func grouped(g normal.Grouping, expr string) string {
 	clause := "by "
 	if g.Without {
 		clause = "without "

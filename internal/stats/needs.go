@@ -9,7 +9,7 @@ import (
 	"github.com/prometheus/prometheus/model/labels"
 	"github.com/prometheus/prometheus/promql/parser"
 
-	"github.com/planselect/planselect/internal/input/workloadfile"
+	"github.com/planselect/planselect/internal/prom/normal"
 	"github.com/planselect/planselect/internal/prom/promexpr"
 	"github.com/planselect/planselect/promql"
 )
@@ -28,7 +28,7 @@ type needs struct {
 // need is what those costs depend on, of one metric.
 type need struct {
 	// nameMatchers select the metric, and named is set if they are one equality.
-	nameMatchers promql.Selector
+	nameMatchers normal.Selector
 	named        bool
 	labels       map[string]bool
 	// allLabels is set under "without", which groups by the labels it does not name.
@@ -41,12 +41,12 @@ type need struct {
 // use is one selector in one query.
 type use struct {
 	// matchers leaves out those on the name.
-	matchers promql.Selector
+	matchers normal.Selector
 	window   time.Duration
 	// reach adds to the window the subqueries around it, and a range query's span.
 	reach time.Duration
 	// groupings are those of the aggregations above it, from the inside out.
-	groupings []promql.Grouping
+	groupings []normal.Grouping
 	inPanel   bool
 }
 
@@ -57,7 +57,7 @@ func needsOf(ctx context.Context, queries []promql.Query) (needs, error) {
 			return n, err
 		}
 		if q.Record != "" {
-			recorded := n.metric(promql.Selector{{Type: labels.MatchEqual, Name: model.MetricNameLabel, Value: q.Record}})
+			recorded := n.metric(normal.Selector{{Type: labels.MatchEqual, Name: model.MetricNameLabel, Value: q.Record}})
 			recorded.recorders = append(recorded.recorders, q)
 		}
 		expr, err := promexpr.Parse(q.Expr)
@@ -70,7 +70,7 @@ func needsOf(ctx context.Context, queries []promql.Query) (needs, error) {
 		}
 		parser.Inspect(expr, func(node parser.Node, above []parser.Node) error {
 			if selector, ok := node.(*parser.VectorSelector); ok {
-				n.add(q, selector.LabelMatchers, above)
+				n.add(q, normal.NewSelector(selector.LabelMatchers), above)
 			}
 			return nil
 		})
@@ -78,23 +78,17 @@ func needsOf(ctx context.Context, queries []promql.Query) (needs, error) {
 	return n, nil
 }
 
-func (n *needs) metric(matchers promql.Selector) *need {
-	onName, _ := workloadfile.SplitMatchers(matchers)
-	key := onName.String()
-	named := len(onName) == 1 && onName[0].Type == labels.MatchEqual && onName[0].Value != ""
-	if named {
-		key = onName[0].Value
-	}
+func (n *needs) metric(matchers normal.Selector) *need {
+	key := matchers.Subject()
 	if n.metrics[key] == nil {
-		n.metrics[key] = &need{nameMatchers: onName, named: named, labels: map[string]bool{}}
+		n.metrics[key] = &need{nameMatchers: matchers.Metric(), named: matchers.Name() != "", labels: map[string]bool{}}
 	}
 	return n.metrics[key]
 }
 
 // add notes a selector, and what the operators above it do with its series.
-func (n *needs) add(q promql.Query, matchers promql.Selector, above []parser.Node) {
-	u := use{reach: q.Schedule.Span, inPanel: q.Kind == promql.PanelQuery}
-	_, u.matchers = workloadfile.SplitMatchers(matchers)
+func (n *needs) add(q promql.Query, matchers normal.Selector, above []parser.Node) {
+	u := use{matchers: matchers.Filters(), reach: q.Schedule.Span, inPanel: q.Kind == promql.PanelQuery}
 	for _, node := range above {
 		switch node := node.(type) {
 		case *parser.MatrixSelector:
@@ -109,7 +103,7 @@ func (n *needs) add(q promql.Query, matchers promql.Selector, above []parser.Nod
 	n.longestReach = max(n.longestReach, u.reach)
 
 	metric := n.metric(matchers)
-	metric.useLabels(labelsOf(u.matchers).Labels)
+	metric.useLabels(u.matchers.Labels().Labels)
 	u.groupings = metric.follow(above)
 	metric.uses = append(metric.uses, u)
 }
@@ -119,23 +113,22 @@ const maxWindow = 10 * 365 * 24 * time.Hour
 
 // follow goes up from a selector. It notes the labels that reach an operator
 // which uses them, and returns the groupings that the series fall into.
-func (n *need) follow(above []parser.Node) []promql.Grouping {
-	var groupings []promql.Grouping
+func (n *need) follow(above []parser.Node) []normal.Grouping {
+	var groupings []normal.Grouping
 	// left holds the metric's labels that the series still have, and made those
 	// that a function has written.
-	left := promql.Grouping{Without: true}
+	left := normal.Grouping{Without: true}
 	var made []string
 	useLeft := func(names ...string) {
-		n.useLabels(without(intersection(left, by(names...)).Labels, made))
+		own := intersection(left, complement(by(made...)))
+		n.useLabels(intersection(own, by(names...)).Labels)
 	}
 	for _, node := range slices.Backward(above) {
 		switch node := node.(type) {
 		case *parser.AggregateExpr:
 			useLeft(node.Grouping...)
 			n.allLabels = n.allLabels || node.Without && left.Without
-			g := by(node.Grouping...)
-			g.Without = node.Without
-			g = intersection(left, g)
+			g := intersection(left, normal.NewGrouping(node.Grouping, node.Without))
 			groupings = append(groupings, g)
 			if !keepsLabels(node.Op) {
 				left = g
@@ -148,7 +141,7 @@ func (n *need) follow(above []parser.Node) []promql.Grouping {
 			switch node.Func.Name {
 			case "histogram_quantile", "histogram_fraction":
 				useLeft(model.BucketLabel)
-				left = intersection(left, promql.Grouping{Labels: []string{model.BucketLabel}, Without: true})
+				left = intersection(left, complement(by(model.BucketLabel)))
 				groupings = append(groupings, left)
 			case "label_replace", "label_join":
 				if destination, ok := node.Args[1].(*parser.StringLiteral); ok {

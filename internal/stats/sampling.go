@@ -24,7 +24,7 @@ const (
 // count by its window would go wrong for a series that is new, gone or has gaps.
 func (m *measurement) examineSampling(ctx context.Context) error {
 	window := max(min(max(m.longestReach(), leastExamined), mostExamined), m.presence)
-	counts := over("count_over_time", m.all(), window)
+	counts := samplesIn(m.all(), window)
 	densest, err := m.vector(ctx, "topk(1, "+counts+")")
 	if err != nil || len(densest) == 0 {
 		return err
@@ -43,7 +43,7 @@ func (m *measurement) examineSampling(ctx context.Context) error {
 // findSparsest suspects the series with the fewest samples and, since those may
 // only be short-lived, the series with the longest mean gap in their life.
 func (m *measurement) findSparsest(ctx context.Context, window time.Duration, mostSamples float64) error {
-	counts := over("count_over_time", m.all(), window)
+	counts := samplesIn(m.all(), window)
 	fewest, err := m.vector(ctx, fmt.Sprintf("bottomk(%d, %s < %v)", suspects, counts, 0.9*mostSamples))
 	if err != nil {
 		return err

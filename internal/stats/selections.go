@@ -8,7 +8,7 @@ import (
 
 	"github.com/prometheus/prometheus/model/labels"
 
-	"github.com/planselect/planselect/promql"
+	"github.com/planselect/planselect/internal/prom/normal"
 )
 
 const (
@@ -24,12 +24,12 @@ const (
 
 // question asks what some matchers select in a window, and how that groups.
 type question struct {
-	matchers  promql.Selector
+	matchers  normal.Selector
 	window    time.Duration
-	groupings []promql.Grouping
+	groupings []normal.Grouping
 	// serves holds the narrower selectors that could read this one, if no query
 	// reads it today.
-	serves []promql.Selector
+	serves []normal.Selector
 }
 
 // questionsAbout returns what to count of a metric: each selector in use, and
@@ -46,13 +46,13 @@ func questionsAbout(uses []use) ([]question, bool) {
 	var used, wider []question
 	for _, window := range slices.Sorted(maps.Keys(byWindow)) {
 		readers := byWindow[window]
-		own := distinct(readers, func(u use) []promql.Selector { return []promql.Selector{u.matchers} })
+		own := distinct(readers, func(u use) []normal.Selector { return []normal.Selector{u.matchers} })
 		for _, matchers := range own {
 			used = append(used, question{matchers: matchers, window: window})
 		}
 		for _, matchers := range widenings(readers, window) {
 			if !slices.ContainsFunc(own, equalTo(matchers)) {
-				serves := slices.DeleteFunc(slices.Clone(own), func(narrow promql.Selector) bool { return !holds(narrow, matchers) })
+				serves := slices.DeleteFunc(slices.Clone(own), func(narrow normal.Selector) bool { return !holds(narrow, matchers) })
 				wider = append(wider, question{matchers: matchers, window: window, serves: serves})
 			}
 		}
@@ -95,8 +95,8 @@ func withInstants(questions []question) []question {
 }
 
 // distinct returns the selectors that the uses give, each once, and stops past the limit.
-func distinct(uses []use, of func(use) []promql.Selector) []promql.Selector {
-	var all []promql.Selector
+func distinct(uses []use, of func(use) []normal.Selector) []normal.Selector {
+	var all []normal.Selector
 	seen := map[string]bool{}
 	for _, u := range uses {
 		for _, s := range of(u) {
@@ -112,30 +112,30 @@ func distinct(uses []use, of func(use) []promql.Selector) []promql.Selector {
 // widenings returns the wider selectors that a rule might record for some uses:
 // what all of them have in common and, for a panel, its selector without the
 // matchers that may hold a variable.
-func widenings(uses []use, window time.Duration) []promql.Selector {
+func widenings(uses []use, window time.Duration) []normal.Selector {
 	common := uses[0].matchers
 	for _, u := range uses {
-		common = minus(common, minus(common, u.matchers))
+		common = common.Minus(common.Minus(u.matchers))
 	}
-	return distinct(uses, func(u use) []promql.Selector {
+	return distinct(uses, func(u use) []normal.Selector {
 		if u.inPanel && window <= max(u.window, shortWindow) {
 			return append(withoutVariables(u.matchers), common)
 		}
-		return []promql.Selector{common}
+		return []normal.Selector{common}
 	})
 }
 
-func withoutVariables(matchers promql.Selector) []promql.Selector {
+func withoutVariables(matchers normal.Selector) []normal.Selector {
 	variables := slices.DeleteFunc(slices.Clone(matchers), func(m *labels.Matcher) bool {
 		return m.Type == labels.MatchNotEqual || m.Type == labels.MatchNotRegexp
 	})
 	if len(variables) > maxVariables {
-		return []promql.Selector{minus(matchers, variables)}
+		return []normal.Selector{matchers.Minus(variables)}
 	}
-	all := []promql.Selector{matchers}
+	all := []normal.Selector{matchers}
 	for i := range variables {
 		for _, wider := range all {
-			all = append(all, minus(wider, variables[i:i+1]))
+			all = append(all, wider.Minus(variables[i:i+1]))
 		}
 	}
 	return all[1:]
@@ -144,60 +144,45 @@ func withoutVariables(matchers promql.Selector) []promql.Selector {
 // groupingsOf returns the groupings that a rule might record of a selector. A
 // use that reads such a rule needs its own grouping, and the labels of the
 // matchers that it would apply afterwards. A rule may serve one use, two or all.
-func groupingsOf(matchers promql.Selector, uses []use) []promql.Grouping {
-	var own, needed []promql.Grouping
-	var whole promql.Grouping
+func groupingsOf(matchers normal.Selector, uses []use) []normal.Grouping {
+	var own, needed []normal.Grouping
+	var whole normal.Grouping
 	for _, u := range uses {
 		if len(u.groupings) == 0 || !holds(u.matchers, matchers) {
 			continue
 		}
-		filter := labelsOf(minus(u.matchers, matchers))
+		filter := u.matchers.Minus(matchers).Labels()
 		if len(filter.Labels) == 0 {
 			own = addGroupings(own, u.groupings...)
 		}
-		needed = addGroupings(needed, union(u.groupings[0], filter))
-		whole = union(whole, union(u.groupings[0], filter))
+		needed = addGroupings(needed, u.groupings[0].Union(filter))
+		whole = whole.Union(u.groupings[0]).Union(filter)
 	}
 	if len(needed) == 0 {
 		return nil
 	}
-	all := addGroupings(addGroupings([]promql.Grouping{whole}, own...), needed...)
+	all := addGroupings(addGroupings([]normal.Grouping{whole}, own...), needed...)
 	for i, g := range needed {
 		for _, h := range needed[:i] {
-			all = addGroupings(all, union(g, h))
+			all = addGroupings(all, g.Union(h))
 		}
 	}
 	return all
 }
 
 // addGroupings adds those that are new, up to the limit.
-func addGroupings(all []promql.Grouping, more ...promql.Grouping) []promql.Grouping {
+func addGroupings(all []normal.Grouping, more ...normal.Grouping) []normal.Grouping {
 	for _, g := range more {
-		same := func(h promql.Grouping) bool { return g.Without == h.Without && slices.Equal(g.Labels, h.Labels) }
-		if len(all) < maxGroupings && !slices.ContainsFunc(all, same) {
+		if len(all) < maxGroupings && !slices.ContainsFunc(all, g.Equal) {
 			all = append(all, g)
 		}
 	}
 	return all
 }
 
-// minus returns the matchers of a that b lacks.
-func minus(a, b promql.Selector) promql.Selector {
-	var rest promql.Selector
-	for _, m := range a {
-		same := func(other *labels.Matcher) bool {
-			return m.Name == other.Name && m.Type == other.Type && m.Value == other.Value
-		}
-		if !slices.ContainsFunc(b, same) {
-			rest = append(rest, m)
-		}
-	}
-	return rest
-}
-
 // holds reports whether narrow has every matcher of wide.
-func holds(narrow, wide promql.Selector) bool { return len(minus(wide, narrow)) == 0 }
+func holds(narrow, wide normal.Selector) bool { return len(wide.Minus(narrow)) == 0 }
 
-func equalTo(a promql.Selector) func(promql.Selector) bool {
-	return func(b promql.Selector) bool { return len(a) == len(b) && holds(a, b) }
+func equalTo(a normal.Selector) func(normal.Selector) bool {
+	return func(b normal.Selector) bool { return len(a) == len(b) && holds(a, b) }
 }

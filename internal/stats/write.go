@@ -10,6 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 
 	"github.com/planselect/planselect/internal/input/workloadfile"
+	"github.com/planselect/planselect/internal/prom/normal"
 	"github.com/planselect/planselect/promql"
 )
 
@@ -109,7 +110,7 @@ func entryOf(m promql.Metric) (metricEntry, error) {
 func selectorEntryOf(s promql.Selection) selectorEntry {
 	entry := selectorEntry{Window: model.Duration(s.Window), Series: s.Series}
 	if len(s.Matchers) > 0 {
-		entry.Match = selector(s.Matchers)
+		entry.Match = selector(normal.Selector(s.Matchers))
 	}
 	if s.Window > 0 {
 		entry.Samples = &s.Samples

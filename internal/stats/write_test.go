@@ -32,8 +32,8 @@ func TestEveryFigureIsWrittenAndReadBack(t *testing.T) {
 			"orders_total": {
 				Series: 1200, SampleInterval: 30 * time.Second, SparsestInterval: 2 * time.Minute, Labels: map[string]int{"job": 3, "region": 4},
 				Selections: []promql.Selection{
-					{Series: 1200, Samples: 1200, Groups: []promql.GroupCount{{Grouping: complement(by("pod")), Series: 12}}},
-					{Matchers: equalities(map[string]string{"job": "api"}), Window: time.Hour, Groups: []promql.GroupCount{{Grouping: promql.Grouping{Labels: []string{}}}}},
+					{Series: 1200, Samples: 1200, Groups: []promql.GroupCount{{Grouping: promql.Grouping(complement(by("pod"))), Series: 12}}},
+					{Matchers: promql.Selector(equalities(map[string]string{"job": "api"})), Window: time.Hour, Groups: []promql.GroupCount{{Grouping: promql.Grouping{Labels: []string{}}}}},
 				},
 			},
 			"checkout_seconds": {Series: 8, Partial: true, NativeHistograms: true, Buckets: 40},
@@ -46,7 +46,7 @@ func TestEveryFigureIsWrittenAndReadBack(t *testing.T) {
 
 func TestAnyNameStaysAName(t *testing.T) {
 	for _, name := range []string{"null", "on", "1e3", "<<", "a: b", "# c", "x\nqueries: 1", `"`, "日本.語", "*a", "}, {"} {
-		selection := promql.Selection{Matchers: equalities(map[string]string{name: name}), Groups: []promql.GroupCount{{Grouping: by(name)}}}
+		selection := promql.Selection{Matchers: promql.Selector(equalities(map[string]string{name: name})), Groups: []promql.GroupCount{{Grouping: promql.Grouping(by(name))}}}
 		roundTrip(t, &Result{
 			Metrics:    map[string]promql.Metric{name: {Series: 1, Labels: map[string]int{name: 2}, Selections: []promql.Selection{selection}}},
 			Unmeasured: []string{name},

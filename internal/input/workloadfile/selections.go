@@ -8,10 +8,10 @@ import (
 	"strings"
 
 	"github.com/prometheus/common/model"
-	"github.com/prometheus/prometheus/model/labels"
 	promparser "github.com/prometheus/prometheus/promql/parser"
 
 	"github.com/planselect/planselect/internal/input/document"
+	"github.com/planselect/planselect/internal/prom/normal"
 	"github.com/planselect/planselect/internal/prom/promexpr"
 	"github.com/planselect/planselect/promql"
 )
@@ -46,25 +46,7 @@ func (s *Settings) selectionsOf(m *promql.Metric) reader {
 }
 
 func compareSelections(a, b promql.Selection) int {
-	return cmp.Or(slices.CompareFunc(a.Matchers, b.Matchers, compareMatchers), cmp.Compare(a.Window, b.Window))
-}
-
-func compareMatchers(a, b *labels.Matcher) int {
-	return cmp.Or(strings.Compare(a.Name, b.Name), cmp.Compare(a.Type, b.Type), strings.Compare(a.Value, b.Value))
-}
-
-// SplitMatchers returns a selector's matchers on the metric's name, and the rest
-// as a [promql.Selection] has them. Both are in order, with each matcher once.
-func SplitMatchers(all []*labels.Matcher) (onName, rest promql.Selector) {
-	sorted := slices.SortedFunc(slices.Values(all), compareMatchers)
-	for _, m := range slices.CompactFunc(sorted, func(a, b *labels.Matcher) bool { return compareMatchers(a, b) == 0 }) {
-		if m.Name == model.MetricNameLabel {
-			onName = append(onName, m)
-		} else {
-			rest = append(rest, m)
-		}
-	}
-	return onName, rest
+	return cmp.Or(strings.Compare(normal.Selector(a.Matchers).Key(), normal.Selector(b.Matchers).Key()), cmp.Compare(a.Window, b.Window))
 }
 
 func selection(v document.Value, name string) (promql.Selection, error) {
@@ -103,8 +85,7 @@ func matchers(v document.Value, name string) (promql.Selector, error) {
 	if !ok || !strings.HasSuffix(v.Text(), "}") {
 		return nil, v.Want(name, want)
 	}
-	_, rest := SplitMatchers(selector.LabelMatchers)
-	return rest, nil
+	return promql.Selector(normal.NewSelector(selector.LabelMatchers).Filters()), nil
 }
 
 func groupCount(v document.Value, name string) (promql.GroupCount, error) {

@@ -111,6 +111,11 @@ func TestARewriteWithTheSameResultPassesAndEachMistakeInItFails(t *testing.T) {
 		[2]string{`record: "r"`, `record: "s"`}, [2]string{`record: "` + added, `record: "other`}, [2]string{"sum by", "sum bye"})
 }
 
+func TestAMatcherDroppedFromOneSideOfAJoinIsNoticed(t *testing.T) {
+	file := rules(`r = sum by (instance) (rate(a{id!="0"}[5m])) / sum by (instance) (rate(b{id!="0"}[5m]))`)
+	assertEditsFail(t, file, file, [2]string{`a{id!=\"0\"}`, "a"}, [2]string{`b{id!=\"0\"}`, "b"})
+}
+
 func TestAWindowOverARecordedSeriesIsChecked(t *testing.T) {
 	file := rules("r = sum(rate(m[5m]))", "s = avg_over_time(r[30d])")
 	assertEditsFail(t, file, file, [2]string{"[30d]", "[3d]"}, [2]string{"[30d]", "[20d]"})

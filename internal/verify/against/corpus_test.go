@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/prometheus/common/model"
+	"github.com/prometheus/prometheus/model/labels"
 	"github.com/prometheus/prometheus/promql/parser"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -46,8 +47,8 @@ func rewrite(t *testing.T, in *input.Input, o recording.Options) string {
 }
 
 // mistakes spoil an expression, and report whether they could.
-var mistakes = map[string]func(parser.Node) bool{
-	"a changed window": func(node parser.Node) bool {
+var mistakes = map[string]func(parser.Node, []parser.Node) bool{
+	"a changed window": func(node parser.Node, _ []parser.Node) bool {
 		window, ok := node.(*parser.MatrixSelector)
 		if !ok || window.Range < time.Minute {
 			return false
@@ -55,26 +56,35 @@ var mistakes = map[string]func(parser.Node) bool{
 		window.Range *= 3
 		return true
 	},
-	"a dropped matcher": func(node parser.Node) bool {
+	// Only one on a label that is summed away: the other side of a join may repeat any other.
+	"a dropped matcher": func(node parser.Node, above []parser.Node) bool {
 		selector, ok := node.(*parser.VectorSelector)
-		if !ok || len(selector.LabelMatchers) < 2 || selector.LabelMatchers[0].Name == model.MetricNameLabel || selector.LabelMatchers[0].Value == ".*" {
+		if !ok {
 			return false
 		}
-		selector.LabelMatchers = selector.LabelMatchers[1:]
-		return true
+		i := slices.IndexFunc(selector.LabelMatchers, func(m *labels.Matcher) bool {
+			return m.Name != model.MetricNameLabel && m.Value != ".*" && slices.ContainsFunc(above, func(node parser.Node) bool {
+				sum, ok := node.(*parser.AggregateExpr)
+				return ok && sum.Op == parser.SUM && slices.Contains(sum.Grouping, m.Name) == sum.Without
+			})
+		})
+		if i >= 0 {
+			selector.LabelMatchers = slices.Delete(selector.LabelMatchers, i, i+1)
+		}
+		return i >= 0
 	},
 }
 
 // spoil makes a mistake in one rule that was written, and returns its text and how to undo that.
-func spoil(in *input.Input, mistake func(parser.Node) bool, unchanged map[string]bool, rng *rand.Rand) (string, func()) {
+func spoil(in *input.Input, mistake func(parser.Node, []parser.Node) bool, unchanged map[string]bool, rng *rand.Rand) (string, func()) {
 	rules := rulesOf(in, time.Minute)
 	for _, i := range rng.Perm(len(rules)) {
 		it, done := rules[i], false
 		if it.parse(); unchanged[it.text] || it.tree == nil {
 			continue
 		}
-		parser.Inspect(it.tree, func(node parser.Node, _ []parser.Node) error {
-			done = done || mistake(node)
+		parser.Inspect(it.tree, func(node parser.Node, above []parser.Node) error {
+			done = done || mistake(node, above)
 			return nil
 		})
 		if done {

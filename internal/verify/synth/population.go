@@ -52,9 +52,9 @@ func (w *workload) populate(count int, seed uint64) {
 			}
 			for _, name := range slices.Sorted(maps.Keys(r.matchers)) {
 				for _, matcher := range r.matchers[name] {
-					if key := r.metrics[0].name + " " + matcher.String(); !missed[key] {
-						missed[key] = true
-						p.addNearMisses(r, matcher)
+					if miss := r.metrics[0].name + " " + matcher.String(); !missed[miss] {
+						missed[miss] = true
+						p.addNearMisses(r, matcher, shared[key][0])
 					}
 				}
 			}
@@ -122,8 +122,10 @@ func (p *population) addTarget(r *read, t target) {
 }
 
 // addNearMisses adds series that differ from a selector's in one label: it is
-// absent, or holds a value that the matcher names, or that value and more.
-func (p *population) addNearMisses(r *read, matcher *labels.Matcher) {
+// absent, or holds a value that the matcher names, or that value and more. Each is
+// of a new target. Where an aggregation drops the label, another is of a target
+// that the query reads, so that it also shows on one side of a join.
+func (p *population) addNearMisses(r *read, matcher *labels.Matcher, known target) {
 	name, named := matcher.Name, examples([]*labels.Matcher{matcher}, p.rng)
 	if len(named) == 0 || name == labels.BucketLabel && r.metrics[0].histogram {
 		return
@@ -140,6 +142,10 @@ func (p *population) addNearMisses(r *read, matcher *labels.Matcher) {
 		m, set := p.labelsFor(r, p.newTarget(nil))
 		set[name] = v
 		m.add(set)
+		if m, set := p.labelsFor(r, known); r.under != nil && !keeps(r.under, name) && !m.joined {
+			set[name] = v
+			m.add(set)
+		}
 	}
 }
 

@@ -30,6 +30,8 @@ type Options struct {
 	Only string
 }
 
+func (o Options) includes(name string) bool { return strings.Contains(name, o.Only) }
+
 // trial is one way to rewrite some files.
 type trial struct {
 	name  string
@@ -87,14 +89,14 @@ func Measure(ctx context.Context, opts Options) (*Result, error) {
 	defer l.stop()
 
 	var result Result
-	if strings.Contains("baseline", opts.Only) {
+	if opts.includes("baseline") {
 		log.Print("baseline")
 		if result.baselines, err = l.measureBaselines(ctx); err != nil {
 			return nil, err
 		}
 	}
 	for i, t := range trials {
-		if !strings.Contains(t.name, opts.Only) {
+		if !opts.includes(t.name) {
 			continue
 		}
 		log.Print(t.name)
