@@ -212,8 +212,15 @@ func checkInterval(r *round, x *read) doubt {
 }
 
 func checkDelayedOperand(_ *round, x *read) doubt {
-	// A long window moves too little in two minutes to part from a condition beside it.
-	if (x.kind == acrossGroups || x.kind == charted) && x.site.place.Has(term.Paired) || x.kind == slowed && x.site.place.Has(term.Combined) {
+	var forbidden term.Use
+	switch {
+	case x.kind == acrossGroups, x.kind == charted:
+		forbidden = term.Paired
+	case x.kind == slowed, x.stage != nil && x.stage.subquery:
+		// A long window moves too little in one interval to part from a condition beside it.
+		forbidden = term.Combined
+	}
+	if x.site.place.Has(forbidden) {
 		return because("an old value of %s would meet a fresh one", brief(x.site.Term))
 	}
 	return doubt{}

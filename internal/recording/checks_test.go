@@ -73,6 +73,7 @@ func heldCases() map[string][]holdCase {
 		"interval": {across("", "y = "+sum), {staging(), []string{"groups:\n" + groupOf("g", "", "x = "+long), measured}}},
 		"delayed-operand": {
 			across("interval: 1m", "y = sum(b) / "+sum), across("interval: 1m", "y = "+sum, "A = b and on () y"),
+			stage("A = " + sum + " / avg_over_time(" + sum + "[1d:5m]) > 1.25"),
 			across("interval: 1m", "A = time() - "+sum+" > 90"),
 			{Options{SlowFrom: time.Hour, MaxNewSeries: 10}, []string{fileOf("y = "+long, "z = y / sum(b)"), measured}},
 		},

@@ -19,9 +19,9 @@ const (
 	// Magnified values can change a result wholly by a small error, as in a
 	// difference or a test of equality.
 	Magnified
-	// Paired values meet another changing value in any binary operator, and
-	// Combined values in one other than "and" and "or".
+	// Paired values meet another changing value in a binary operator.
 	Paired
+	// Combined values do so in one other than "and" and "or".
 	Combined
 	// Missed values give a result by their absence, as in "x or vector(0)".
 	Missed
