@@ -72,6 +72,10 @@ func chained(function, selector string, w promql.Window) tree {
 	return node(promql.Finalize{Function: function, Window: w}, node(promql.Merge{Window: w, Width: time.Minute}, chain))
 }
 
+func recalled(step time.Duration, w promql.Window, in tree) tree {
+	return node(promql.Recall{Window: w}, node(promql.Retain{Step: step}, in))
+}
+
 func regroup(aggregation string, g promql.Grouping, in tree) tree {
 	return node(promql.Regroup{Aggregation: aggregation, Grouping: g}, in)
 }
@@ -169,6 +173,15 @@ func TestEachWrongRewriteIsCaughtAndItsRightTwinIsNot(t *testing.T) {
 		{"the previous evaluation", `sum(rate(c[5m]))`,
 			eval(`sum($0)`, chained("rate", "c", five)),
 			eval(`sum($0)`, chained("rate", "c", minutes(5, 1)))},
+		{"retained steps of another width", `max_over_time(sum(m)[10m:1m])`,
+			eval(`max_over_time($0[10m])`, recalled(time.Minute, ten, eval(`sum($0)`, instant("m")))),
+			eval(`max_over_time($0[10m])`, recalled(2*time.Minute, ten, eval(`sum($0)`, instant("m"))))},
+		{"an older retained step", `sum(m)`,
+			recalled(time.Minute, promql.Window{}, eval(`sum($0)`, instant("m"))),
+			recalled(time.Minute, promql.Window{}, eval(`sum($0)`, scan("m", minutes(0, 1))))},
+		{"the last sample of a shorter window", `last_over_time(m[10m])`,
+			over("last_over_time", promql.Last, ten, scan("m", ten)),
+			over("last_over_time", promql.Last, five, scan("m", five))},
 		{"pasting without parentheses", `(a + b) * 2`,
 			eval(`($0 + $1) * 2`, instant("a"), instant("b")),
 			eval(`$0 + $1 * 2`, instant("a"), instant("b"))},

@@ -64,7 +64,7 @@ func writers(v document.Value, name string) (promql.Writers, error) {
 
 // version1Mark matches the comments in which a statistics file of version 1
 // says what version 2 says with "absent" and "partial".
-var version1Mark = regexp.MustCompile(`(?m)^# (Not found|Not measured in full): (".*")\s*$`)
+var version1Mark = regexp.MustCompile(`[\r\n]# (Not found|Not measured in full): ("[^\r\n]*")`)
 
 func (s *Settings) readVersion1Marks(f *document.File) {
 	if s.marked == f {

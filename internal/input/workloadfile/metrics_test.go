@@ -2,6 +2,7 @@ package workloadfile
 
 import (
 	"os"
+	"strings"
 	"testing"
 	"time"
 
@@ -63,10 +64,12 @@ func TestStatisticsOfVersion2AreReadInFull(t *testing.T) {
 }
 
 func TestTheCommentsOfVersion1StatisticsMarkAbsentAndPartialMetrics(t *testing.T) {
-	assert.Equal(t, map[string]promql.Metric{
-		"orders_total":  {Series: 1200, SampleInterval: 30 * time.Second, Labels: map[string]int{"job": 3}, Partial: true},
-		"refunds_total": {Absent: true},
-	}, metricsOf(t, sample(t, "statistics-v1.yaml")))
+	for _, lineEnd := range []string{"\n", "\r\n", "\r"} {
+		assert.Equal(t, map[string]promql.Metric{
+			"orders_total":  {Series: 1200, SampleInterval: 30 * time.Second, Labels: map[string]int{"job": 3}, Partial: true},
+			"refunds_total": {Absent: true},
+		}, metricsOf(t, strings.ReplaceAll(sample(t, "statistics-v1.yaml"), "\n", lineEnd)))
+	}
 	assert.Empty(t, metricsOf(t, "version: 2\n# Not found: \"m\"\n"))
 }
 
