@@ -45,15 +45,17 @@ func (g *graph) split() []*graph {
 	var pieces []*graph
 	seen, renamed := newSet(g.classes()), make([]int32, g.classes())
 	for first := range int32(g.classes()) {
-		if !seen.add(first) {
+		if seen.has(first) {
 			continue
 		}
-		classes := []int32{first}
+		var classes []int32
 		visit := func(c int32) {
-			if seen.add(c) {
+			if !seen.has(c) {
+				seen.add(c)
 				classes = append(classes, c)
 			}
 		}
+		visit(first)
 		for i := 0; i < len(classes); i++ {
 			for _, n := range g.members[classes[i]] {
 				for _, k := range g.nodes[n].children {

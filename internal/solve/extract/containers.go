@@ -73,12 +73,7 @@ func newSet(size int) *set { return &set{stamps: make([]uint64, size), now: 1} }
 func (s *set) clear()           { s.now++ }
 func (s *set) has(i int32) bool { return s.stamps[i] == s.now }
 
-// add reports whether i is new.
-func (s *set) add(i int32) bool {
-	isNew := !s.has(i)
-	s.stamps[i] = s.now
-	return isNew
-}
+func (s *set) add(i int32) { s.stamps[i] = s.now }
 
 func (s *set) addAll(items []int32) {
 	for _, i := range items {

@@ -3,7 +3,7 @@ package extract
 import "math"
 
 // derivation gives every class of a pruned graph a node, with no cycle, by
-// Knuth's generalization of Dijkstra's algorithm.
+// Knuth's generalization of Dijkstra's algorithm (Inf. Processing Letters 6, 1977).
 type derivation struct {
 	g *graph
 	// best holds a node per class, and price what the class costs by it.
@@ -37,7 +37,8 @@ func (d *derivation) run(weights []float64, sum bool) *derivation {
 	}
 	clear(d.below)
 	for i := range g.nodes {
-		if d.waiting[i] = int32(len(g.nodes[i].children)); d.waiting[i] == 0 {
+		d.waiting[i] = int32(len(g.nodes[i].children))
+		if d.waiting[i] == 0 {
 			d.offer(int32(i), weights[i])
 		}
 	}
@@ -53,7 +54,8 @@ func (d *derivation) run(weights []float64, sum bool) *derivation {
 			} else {
 				d.below[p] = price
 			}
-			if d.waiting[p]--; d.waiting[p] == 0 {
+			d.waiting[p]--
+			if d.waiting[p] == 0 {
 				// Tree costs double with each level of a deep DAG.
 				d.offer(p, min(weights[p]+d.below[p], math.MaxFloat64))
 			}
@@ -89,7 +91,8 @@ func (g *graph) planOf(choice []int32) plan {
 	var p plan
 	seen := make([]bool, g.classes())
 	for todo := g.roots(); len(todo) > 0; {
-		if c := pop(&todo); !seen[c] {
+		c := pop(&todo)
+		if !seen[c] {
 			seen[c] = true
 			n := &g.nodes[choice[c]]
 			p.nodes, p.cost = append(p.nodes, choice[c]), p.cost+n.cost

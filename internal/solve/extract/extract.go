@@ -170,7 +170,8 @@ func (g *Graph) choiceOf(nodes []int32) []int32 {
 	}
 	choice := filled(g.Classes, none)
 	for todo := slices.Clone(g.Roots); len(todo) > 0; {
-		if c := pop(&todo); choice[c] == none {
+		c := pop(&todo)
+		if choice[c] == none {
 			choice[c] = offered[c]
 			todo = append(todo, g.Nodes[choice[c]].Children...)
 		}

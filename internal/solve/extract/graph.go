@@ -170,7 +170,8 @@ func (g *graph) postorder() []int32 {
 	order, seen := make([]int32, 0, g.classes()), make([]bool, g.classes())
 	// On the stack, ^c marks the return to class c.
 	for stack := g.roots(); len(stack) > 0; {
-		switch c := pop(&stack); {
+		c := pop(&stack)
+		switch {
 		case c < 0:
 			order = append(order, ^c)
 		case !seen[c]:

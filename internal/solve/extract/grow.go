@@ -34,7 +34,8 @@ func (d *derivation) grow(weights []float64, steps int) {
 // makeFree sets the price of a class and of its tree to 0.
 func (d *derivation) makeFree(root int32) {
 	for todo := []int32{root}; len(todo) > 0; {
-		if c := pop(&todo); d.price[c] > 0 {
+		c := pop(&todo)
+		if d.price[c] > 0 {
 			d.price[c] = 0
 			d.queue.push(0, c)
 			todo = append(todo, d.g.nodes[d.best[c]].children...)

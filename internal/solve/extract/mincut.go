@@ -108,7 +108,8 @@ func (w *network) findExit(head int32) int32 {
 }
 
 func (w *network) visit(c int32, via arc) {
-	if w.visited.add(c) {
+	if !w.visited.has(c) {
+		w.visited.add(c)
 		w.via[c] = via
 		w.reached = append(w.reached, c)
 	}

@@ -27,7 +27,8 @@ func findNeeds(ctx context.Context, g *graph) (_ *needs, ok bool) {
 		list = append(list[:0], c)
 		for _, k := range g.nodes[ns.trees.best[c]].children {
 			for _, need := range ns.of[k] {
-				if len(list) < maxNeeds && marked.add(need) {
+				if len(list) < maxNeeds && !marked.has(need) {
+					marked.add(need)
 					list = append(list, need)
 				}
 			}

@@ -18,9 +18,8 @@ import (
 //	x = clamp(z, 0, 1)   where   z = x̄ − τ·(cost − Aᵀy).
 //
 // An iteration takes time linear in the rows that bind, and a change of rows or
-// bounds costs nothing. The simplex method is many times slower on these
-// programs, and its solutions jump from one vertex to the next, so that it needs
-// more rounds of cuts.
+// bounds costs nothing. That suits a program that changes every round, and of
+// which only the last solution need be exact.
 type proximal struct {
 	*relaxation
 	// z is −Inf for a banned node and +Inf for a required class, which fixes x.

@@ -82,7 +82,8 @@ func (r *reducer) applyClassRules(ctx context.Context) {
 	effects := make([]int, len(classRules))
 	for c := int32(0); int(c) < r.classes() && ctx.Err() == nil; c++ {
 		for i, rule := range classRules {
-			if r.passes.has(rule.pass) && len(r.live(&r.members[c])) > 0 {
+			members := r.live(&r.members[c])
+			if r.passes.has(rule.pass) && len(members) > 0 {
 				effects[i] += rule.apply(r, c)
 			}
 		}

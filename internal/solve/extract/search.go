@@ -18,12 +18,13 @@ const (
 	descentSteps = 30
 )
 
-// searcher improves a plan by iterated local search.
+// searcher improves a plan by iterated local search (Lourenço, Martin and Stützle,
+// Handbook of Metaheuristics, 2003).
 type searcher struct {
 	g      *graph
 	best   plan
 	random *rand.Rand
-	// typicalCost is the median of the costs above 0.
+	// typicalCost is the median of the first plan's costs above 0.
 	typicalCost float64
 
 	trees   *derivation
@@ -158,7 +159,8 @@ func (s *searcher) descend(ctx context.Context) {
 		improved = false
 		for _, c := range s.trees.order {
 			if s.readers[c] > 0 && len(s.g.members[c]) > 1 && s.steps > 0 {
-				improved = s.swap(c) || improved
+				saved := s.swap(c)
+				improved = improved || saved
 			}
 		}
 	}
@@ -167,7 +169,8 @@ func (s *searcher) descend(ctx context.Context) {
 // swap gives a used class the node that adds least to the rest of the plan.
 func (s *searcher) swap(c int32) (improved bool) {
 	nodes := s.g.nodes
-	least := nodes[s.choice[c]].cost + s.read(nodes[s.choice[c]].children, -1)
+	freed := s.read(nodes[s.choice[c]].children, -1)
+	least := nodes[s.choice[c]].cost + freed
 	for _, n := range s.g.members[c] {
 		if n == s.choice[c] || nodes[n].cost > least || s.steps <= 0 {
 			continue
@@ -175,7 +178,11 @@ func (s *searcher) swap(c int32) (improved bool) {
 		cost := nodes[n].cost + s.added(nodes[n].children, least-nodes[n].cost)
 		// A tie is taken half the time, to drift across plateaus.
 		saves := cost < least*(1-gap.Tolerance)
-		if (saves || cost <= least && s.random.IntN(2) == 0) && !s.reaches(nodes[n].children, c) {
+		wanted := saves
+		if !saves && cost <= least {
+			wanted = s.random.IntN(2) == 0
+		}
+		if wanted && !s.reaches(nodes[n].children, c) {
 			s.choice[c], least, improved = n, cost, improved || saves
 		}
 	}
@@ -189,7 +196,8 @@ func (s *searcher) read(classes []int32, change int32) (cost float64) {
 	for s.stack = append(s.stack[:0], classes...); len(s.stack) > 0; s.steps-- {
 		c := pop(&s.stack)
 		before := s.readers[c]
-		if s.readers[c] += change; before == 0 || s.readers[c] == 0 {
+		s.readers[c] += change
+		if before == 0 || s.readers[c] == 0 {
 			n := &s.g.nodes[s.choice[c]]
 			cost, s.stack = cost+n.cost, append(s.stack, n.children...)
 		}
@@ -201,7 +209,9 @@ func (s *searcher) read(classes []int32, change int32) (cost float64) {
 func (s *searcher) added(classes []int32, limit float64) (cost float64) {
 	s.seen.clear()
 	for s.stack = append(s.stack[:0], classes...); len(s.stack) > 0 && cost <= limit; s.steps-- {
-		if c := pop(&s.stack); s.readers[c] == 0 && s.seen.add(c) {
+		c := pop(&s.stack)
+		if s.readers[c] == 0 && !s.seen.has(c) {
+			s.seen.add(c)
 			n := &s.g.nodes[s.choice[c]]
 			cost, s.stack = cost+n.cost, append(s.stack, n.children...)
 		}
@@ -216,7 +226,8 @@ func (s *searcher) reaches(classes []int32, target int32) bool {
 		if c == target {
 			return true
 		}
-		if s.seen.add(c) {
+		if !s.seen.has(c) {
+			s.seen.add(c)
 			s.stack = append(s.stack, s.g.nodes[s.choice[c]].children...)
 		}
 	}

@@ -154,9 +154,10 @@ func (s *separator) aimAt(target int32) {
 	s.pull[target] = 1
 	for len(s.frontier) > 0 && len(s.region) < maxRegion {
 		_, c := s.frontier.pop()
-		if !s.inRegion.add(c) {
+		if s.inRegion.has(c) {
 			continue
 		}
+		s.inRegion.add(c)
 		s.region = append(s.region, c)
 		if c != target {
 			s.pull[c] = s.sent(c) / s.use[c]

@@ -180,7 +180,8 @@ func (t *tightener) cutAt(head int32, lane lanes) cut {
 			switch k := t.unreachedChild(n, lane); {
 			case k == none:
 				c.entries = append(c.entries, n)
-			case t.inside.add(k):
+			case !t.inside.has(k):
+				t.inside.add(k)
 				t.zone = append(t.zone, k)
 			}
 		}

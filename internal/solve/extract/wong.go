@@ -65,7 +65,8 @@ func (w *zoneWalk) entries(root int32, reduced []float64) (_ []int32, ok bool) {
 				w.dear = append(w.dear, n)
 			case len(children) == 0, children[0] != root && w.open[children[0]]:
 				return nil, false
-			case w.inside.add(children[0]):
+			case !w.inside.has(children[0]):
+				w.inside.add(children[0])
 				w.zone = append(w.zone, children[0])
 			}
 		}
