@@ -1,6 +1,7 @@
 package promql
 
 import (
+	"math"
 	"slices"
 
 	"github.com/planselect/planselect/internal/prom/normal"
@@ -35,6 +36,39 @@ func spreadTarget(id memo.QueryID, root *node, accuracy memo.Accuracy) memo.Accu
 		}
 	}
 	return accuracy
+}
+
+// maxSizes is the most accuracy targets, and the most values of topk's k, that
+// each get a sketch of their own size. An estimate can read any larger sketch, so
+// edges grow with the square of the sizes.
+const maxSizes = 32
+
+// hasManySizes reports whether some queries are past [maxSizes].
+func hasManySizes(queries []query) bool {
+	var targets set[memo.Accuracy]
+	var ks set[int]
+	for _, q := range queries {
+		if q.Accuracy.Epsilon == 0 {
+			continue
+		}
+		targets.add(q.Accuracy)
+		q.expr.Walk(func(e *normal.Expr) {
+			if e.Is(normal.Aggregation, "topk") {
+				ks.add(e.K())
+			}
+		})
+	}
+	return max(len(targets.items), len(ks.items)) > maxSizes
+}
+
+// roundedDown returns a target that is at least as tight, from a list that is
+// short however many queries there are.
+func roundedDown(a memo.Accuracy) memo.Accuracy {
+	power := func(base, v float64) float64 {
+		return min(math.Pow(base, math.Floor(math.Log(v)/math.Log(base))), v)
+	}
+	a.Epsilon, a.Delta = power(math.Sqrt2, a.Epsilon), power(10, a.Delta)
+	return a
 }
 
 // naturalMetric returns the usual error metric of the outermost operator that

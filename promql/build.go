@@ -24,6 +24,8 @@ type space struct {
 	deployment Deployment
 	// rules holds the sharing rules that are on.
 	rules ruleSet
+	// fewSizes is set if the sizes of sketches are rounded up, to keep them few.
+	fewSizes bool
 }
 
 // Build turns a workload into a problem. A query whose expression does not
@@ -40,6 +42,7 @@ func Build(ctx context.Context, w Workload) (*Problem, error) {
 	}
 	estimator := estimate.New(w.Statistics(), rulesOf(queries))
 	sp := newSpace(ctx, &w, estimator)
+	sp.fewSizes = hasManySizes(queries)
 	sp.addQueries(queries)
 	sp.fill(w.Widths)
 	if w.Deployment.MaxHeldBytes > 0 {
@@ -71,13 +74,12 @@ func newSpace(ctx context.Context, w *Workload, estimator *estimate.Estimator) *
 }
 
 func (sp *space) addQueries(queries []query) {
-	apart := !sp.deployment.GroupsShare && slices.ContainsFunc(queries, func(q query) bool { return q.Group != queries[0].Group })
+	var groups map[string]string
+	if !sp.deployment.GroupsShare {
+		groups = nameGroups(queries)
+	}
 	for i, q := range whileSound(sp.draft, slices.All(queries)) {
-		var group string
-		if apart {
-			group = q.Group
-		}
-		root := sp.nodes.lower(q.expr, sp.nodes.frame(frameOf(q.schedule, group)))
+		root := sp.nodes.lower(q.expr, sp.nodes.frame(frameOf(q.schedule, groups[q.Group])))
 		sp.nodes.use(root, reader{schedule: q.schedule, context: i})
 		root.roots++
 		sp.memo.AddQuery(memo.Query{

@@ -3,6 +3,7 @@ package promql
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"iter"
 	"slices"
 	"time"
@@ -79,6 +80,8 @@ type reader struct {
 func (d *draft) newGroup(kind, key, name string, f *frame, rows, bytes float64) *group {
 	g := &group{frame: f, kept: kind == KindSource || kind == KindChain || kind == KindSteps, rows: rows, bytes: bytes}
 	g.id = d.memo.Group(memo.Group{Kind: kind, Key: kind + " " + key, Name: normal.Abbreviate(name + f.name)})
+	// Past the memo's limit there is no ID, and building is about to stop.
+	g.id = max(g.id, 0)
 	d.groups = append(d.groups, g)
 	return g
 }
@@ -136,7 +139,11 @@ func latency(nanoseconds float64) time.Duration {
 
 // add puts a candidate in the memo.
 func (d *draft) add(c memo.Candidate) {
-	if d.memo.Add(c) < 0 {
+	id := d.memo.Add(c)
+	if id >= maxCandidates {
+		d.failure = fmt.Errorf("the workload is too large: its memo would have more than %d candidates", maxCandidates)
+	}
+	if id < 0 {
 		return
 	}
 	for _, in := range c.Inputs {

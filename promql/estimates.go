@@ -3,6 +3,7 @@ package promql
 import (
 	"cmp"
 	"fmt"
+	"math/bits"
 	"slices"
 
 	"github.com/planselect/planselect/memo"
@@ -21,12 +22,18 @@ func askForSketches(sp *space, n *node, family Family) {
 		if t.share.Metric != families[family].metric {
 			continue
 		}
+		if sp.fewSizes {
+			t.share = roundedDown(t.share)
+		}
 		size, ok := families[family].size(t.share.Epsilon, perGroup(t.share.Delta, estimated))
 		if !ok {
 			continue
 		}
 		if family == CountMin {
 			size.Heap = n.expr.K()
+			if sp.fewSizes {
+				size.Heap = 1 << bits.Len(uint(size.Heap-1))
+			}
 		}
 		need := sizing{Size: size}
 		if !sp.rules.sharesSizes() {

@@ -58,7 +58,10 @@ func (st *storage) treesOf(selector normal.Selector) []tree {
 	if st.trees[key] == nil && st.draft.err() == nil {
 		st.blocks += key.count
 		trees, err := st.buildTrees(blocks)
-		st.trees[key], st.draft.failure = trees, within(fmt.Sprintf("metric %q", name), err)
+		if err != nil {
+			st.draft.failure = fmt.Errorf("metric %q: %w", name, err)
+		}
+		st.trees[key] = trees
 	}
 	return st.trees[key]
 }

@@ -27,6 +27,7 @@ func numbered(format string, n int) promql.Workload {
 var oneNumberApart = []string{
 	"sum(rate(m[%dm]))", "sum_over_time(m[1h] offset %dm)", "deriv(m[%ds])", `rate(m{job="%d"}[5m])`, "sum by (l%d) (m)",
 	"topk(%d, m)", `sum(m{l%d="x"})`, "quantile_over_time(0.%d1, m[1h])", "max_over_time(rate(m[5m])[%dm:1m])",
+	"topk(%d, sum by (user) (m))",
 }
 
 func admissibleEdges(m *memo.Memo) float64 {
@@ -45,6 +46,21 @@ func TestNoRuleAddsACandidateOrAnEdgeForEachPairOfQueries(t *testing.T) {
 		many := build(t, within(memo.Exact, 0.01, numbered(format, 1024))).Memo
 		assert.Less(t, float64(many.NumCandidates())/float64(few.NumCandidates()), 8*1.5, format)
 		assert.Less(t, admissibleEdges(many)/admissibleEdges(few), 8*1.5, format)
+	}
+}
+
+func TestManyAccuracyTargetsShareAFewSizes(t *testing.T) {
+	targets := func(metric memo.ErrorMetric, n int) *promql.Problem {
+		w := numbered("quantile_over_time(0.%d1, m[1d])", n)
+		for i := range w.Queries {
+			w.Queries[i].Accuracy = memo.Accuracy{Metric: metric, Epsilon: 0.01 + 0.1*float64(i)/float64(n), Delta: 0.01}
+		}
+		return build(t, w)
+	}
+	for _, metric := range []memo.ErrorMetric{memo.RankError, memo.RelativeError} {
+		few := targets(metric, 64)
+		assert.Less(t, admissibleEdges(targets(metric, 512).Memo)/admissibleEdges(few.Memo), 8*1.5, metric)
+		assert.NotEmpty(t, chosen[promql.Tumble](few, solve(t, few).Plan), "the rounded sizes still meet the targets")
 	}
 }
 

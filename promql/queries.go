@@ -31,6 +31,7 @@ func readQueries(ctx context.Context, w *Workload) (queries []query, skipped []S
 			return nil, nil, within(q.describe(), err)
 		}
 	}
+	parts := 0
 	for i := range w.Queries {
 		if err := ctx.Err(); err != nil {
 			return nil, nil, err
@@ -41,6 +42,10 @@ func readQueries(ctx context.Context, w *Workload) (queries []query, skipped []S
 		if err != nil {
 			skipped = append(skipped, Skipped{Query: i, Name: q.Name, Expr: q.Expr, Source: q.Source, Reason: err.Error()})
 			continue
+		}
+		expr.Walk(func(*normal.Expr) { parts++ })
+		if parts > maxParts {
+			return nil, nil, fmt.Errorf("%s: too many selectors, numbers and operators: the limit for all queries together is %d", q.describe(), maxParts)
 		}
 		queries = append(queries, query{Query: q, index: i, expr: expr, schedule: schedule})
 	}

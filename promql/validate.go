@@ -16,6 +16,11 @@ import (
 const (
 	maxQueries = 100_000
 	maxBlocks  = 100_000
+	// maxParts bounds the selectors, numbers and operators of all queries, and
+	// maxCandidates those of the memo before it gets shared variants. Together they
+	// keep building within a few gigabytes.
+	maxParts      = 1_000_000
+	maxCandidates = 2_000_000
 	// maxTotalBlocks bounds the blocks that trees are built over, which take
 	// about 400 bytes each. Metrics with as many equal blocks count once.
 	maxTotalBlocks = 1_000_000
