@@ -74,12 +74,13 @@ func newSpace(ctx context.Context, w *Workload, estimator *estimate.Estimator) *
 }
 
 func (sp *space) addQueries(queries []query) {
-	var groups map[string]string
-	if !sp.deployment.GroupsShare {
-		groups = nameGroups(queries)
-	}
+	apart := !sp.deployment.GroupsShare && slices.ContainsFunc(queries, func(q query) bool { return q.Group != queries[0].Group })
 	for i, q := range whileSound(sp.draft, slices.All(queries)) {
-		root := sp.nodes.lower(q.expr, sp.nodes.frame(frameOf(q.schedule, groups[q.Group])))
+		var group string
+		if apart {
+			group = q.Group
+		}
+		root := sp.nodes.lower(q.expr, sp.nodes.frame(frameOf(q.schedule, group)))
 		sp.nodes.use(root, reader{schedule: q.schedule, context: i})
 		root.roots++
 		sp.memo.AddQuery(memo.Query{

@@ -2,7 +2,6 @@ package promql
 
 import (
 	"fmt"
-	"strconv"
 	"time"
 
 	"github.com/planselect/planselect/internal/prom/normal"
@@ -44,30 +43,9 @@ func frameOf(s memo.Schedule, group string) frame {
 		f.request = fmt.Sprintf(" for %d steps of %s", s.Steps, normal.Duration(s.Step))
 	}
 	if group != "" {
-		f.request += " in the group of " + group
+		f.request += " in " + group
 	}
 	return f
-}
-
-// nameGroups names each [Query.Group] after its first query, which unlike a path
-// and a line stays the same as files change. It names none if there is only one.
-func nameGroups(queries []query) map[string]string {
-	names, uses := map[string]string{}, map[string]int{}
-	for _, q := range queries {
-		if _, named := names[q.Group]; named {
-			continue
-		}
-		name := strconv.Quote(q.name())
-		uses[name]++
-		if uses[name] > 1 {
-			name += " " + strconv.Itoa(uses[name])
-		}
-		names[q.Group] = name
-	}
-	if len(names) == 1 {
-		return nil
-	}
-	return names
 }
 
 // inside returns the frame of a subquery's input. Where the windows of a request

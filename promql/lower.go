@@ -2,7 +2,6 @@ package promql
 
 import (
 	"slices"
-	"strconv"
 	"time"
 
 	"github.com/planselect/planselect/internal/prom/estimate"
@@ -138,8 +137,7 @@ func (ns *nodes) use(n *node, r reader) {
 		if n.isScan() {
 			kind, name = KindScan, n.scan().subject()
 		}
-		key := strconv.Itoa(len(ns.used))
-		n.group = ns.draft.newGroup(kind, key, name, n.frame, n.shape.Series, n.bytesOf(n.shape))
+		n.group = ns.draft.newGroup(kind, n.key(), name, n.frame, n.shape.Series, n.bytesOf(n.shape))
 		ns.used = append(ns.used, n)
 	}
 	// A function with a state reads its scan through that state, if at all.

@@ -1,6 +1,9 @@
 package promql
 
 import (
+	"crypto/sha256"
+	"encoding/hex"
+	"strconv"
 	"time"
 
 	"github.com/prometheus/prometheus/promql/parser"
@@ -37,6 +40,17 @@ func (n *node) isScan() bool { return n.expr.Kind == normal.Select && !n.isVerba
 func (n *node) is(kind normal.Kind, ops ...string) bool {
 	return len(n.inputs) > 0 && n.expr.Is(kind, ops...)
 }
+
+// key identifies the node by its content, so that a stored plan finds its group
+// in the memo of another workload.
+func (n *node) key() string {
+	identity := append(make([]byte, 0, 256), n.expr.ID[:]...)
+	identity = strconv.AppendInt(identity, int64(n.ends), 10)
+	identity = append(identity, keeping(Grouping(n.labels))+n.frame.name+n.frame.request...)
+	return shortHex(sha256.Sum256(identity))
+}
+
+func shortHex(digest [sha256.Size]byte) string { return hex.EncodeToString(digest[:12]) }
 
 // scan returns the operator of a node that is a scan.
 func (n *node) scan() Scan {

@@ -70,11 +70,6 @@ func TestRuleGroupsShareNoEvaluationUnlessTheDeploymentSaysSo(t *testing.T) {
 	assert.Equal(t, 1, scans(deployed(promql.Deployment{GroupsShare: true}, asRules(rules(), "a", "b"))))
 }
 
-func TestGroupsWhoseFirstQueriesHaveOneNameStayApart(t *testing.T) {
-	p := build(t, asRules(workload("deriv(m[5m])", "deriv(m[5m])"), "a", "b"))
-	assert.NotEqual(t, p.Memo.Query(0).Root, p.Memo.Query(1).Root)
-}
-
 func TestTheSLOPlanSharesNoResultBetweenGroupsAndSavesNoRetention(t *testing.T) {
 	w := load(t, "slo")
 	p := build(t, w)

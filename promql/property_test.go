@@ -206,3 +206,17 @@ func TestBuildingTwiceGivesTheSameMemo(t *testing.T) {
 		}
 	})
 }
+
+func TestAKeyNamesTheSameGroupAfterQueriesAreReorderedAndAdded(t *testing.T) {
+	forRandomWorkloads(t, func(t *testing.T, _ generator, w promql.Workload, _ float64) {
+		before := build(t, w).Memo
+		slices.Reverse(w.Queries)
+		w.Queries = slices.Insert(w.Queries, 0, promql.Query{Expr: "sum(rate(another[1h]))"})
+		after := build(t, w).Memo
+		for id := range memo.CandidateID(before.NumCandidates()) {
+			found, ok := after.FindCandidate(before.Key(id))
+			require.True(t, ok, before.Key(id))
+			require.Equal(t, before.Group(before.Candidate(id).Group), after.Group(after.Candidate(found).Group))
+		}
+	})
+}

@@ -1,7 +1,6 @@
 package promql
 
 import (
-	"strconv"
 	"time"
 
 	"github.com/prometheus/prometheus/promql/parser"
@@ -95,11 +94,11 @@ func (r retainer) retain(e *normal.Expr, step time.Duration) *steps {
 		return r.kept[key]
 	}
 	// What is kept runs outside every schedule, and shares no evaluation.
-	name := "steps " + strconv.Itoa(len(r.kept)+1)
-	f := sp.nodes.frame(frame{name: " every " + normal.Duration(step), request: " for " + name, steps: 1, points: 1, grid: step, every: step})
+	name := shortHex(e.ID)
+	f := sp.nodes.frame(frame{name: " every " + normal.Duration(step), request: " for steps " + name, steps: 1, points: 1, grid: step, every: step})
 	n := sp.nodes.lower(e, f)
 	sp.nodes.use(n, sp.newContext(memo.Schedule{Interval: step}))
-	kept := &steps{group: sp.newGroup(KindSteps, name, "steps of "+e.Brief(), f, n.rows, n.bytes), of: n}
+	kept := &steps{group: sp.newGroup(KindSteps, n.key(), "steps of "+e.Brief(), f, n.rows, n.bytes), of: n}
 	r.kept[key] = kept
 
 	op := Retain{Step: step}

@@ -2,7 +2,6 @@ package promql
 
 import (
 	"iter"
-	"strconv"
 
 	"github.com/planselect/planselect/internal/prom/normal"
 	"github.com/planselect/planselect/internal/prom/opcost"
@@ -61,7 +60,7 @@ func (ss *states) acrossSeries(vector *node, c Collect) *state {
 func (ss *states) intern(subject string, rows float64, s *state) *state {
 	slot := ss.index.at(stateKey{s.input, subject})
 	if *slot == nil {
-		key, name := strconv.Itoa(len(ss.index.values)), subject+" state of "+s.input.expr.Brief()
+		key, name := subject+" "+s.input.key(), subject+" state of "+s.input.expr.Brief()
 		s.group = ss.draft.newGroup(KindState, key, name, s.input.frame, rows, 0)
 		s.times = &ss.draft.times
 		*slot = s

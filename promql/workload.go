@@ -131,7 +131,8 @@ type Query struct {
 	// Labels are those that a recording rule sets on every series it writes.
 	Labels map[string]string
 	// Group names the rule group or the dashboard that the query belongs to. It
-	// must tell groups of one name in different files apart.
+	// must tell groups of one name in different files apart, and is part of the
+	// keys of the query's candidates.
 	Group    string
 	Schedule Schedule
 	// Accuracy is exact if Epsilon is 0. Otherwise a Metric left zero follows

@@ -53,7 +53,7 @@ func (m *merger) addDashboard(ctx context.Context, d *dashboard.Dashboard) error
 		common = entry{Query: promql.Query{Kind: promql.PanelQuery, Schedule: promql.Schedule{Interval: m.settings.ViewInterval}}, refresh: d.Refresh}
 		m.Dashboards = append(m.Dashboards, d)
 	}
-	common.Group = m.groupName(d.At, "")
+	common.Group = m.groupName(d.Title())
 	for i := range d.Requests {
 		r, e := &d.Requests[i], common
 		e.at, e.nameAt, e.assumed = r.At, &r.Query, r.Assumed

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/planselect/planselect/internal/input/document"
@@ -163,8 +162,9 @@ func (m *merger) addFile(ctx context.Context, f *file) error {
 }
 
 // groupName returns a name for a rule group or a dashboard that no other has.
-func (m *merger) groupName(at document.Position, title string) string {
-	name := strings.TrimSpace(at.String() + " " + title)
+// It is part of the keys of a stored plan, so it holds no path or line.
+func (m *merger) groupName(title string) string {
+	name := strconv.Quote(title)
 	m.groups[name]++
 	if n := m.groups[name]; n > 1 {
 		name += "#" + strconv.Itoa(n)

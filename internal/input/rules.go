@@ -69,7 +69,7 @@ func (m *merger) addGroup(g *rulefile.Group) {
 	every := cmp.Or(g.Interval, m.settings.Workload.Defaults.Interval, promql.DefaultInterval)
 	// An offset moves the times at which the rules are evaluated back.
 	phase := ((g.Phase-g.Offset)%every + every) % every
-	group := m.groupName(g.Position(), g.Name)
+	group := m.groupName(g.Name)
 	for i := range g.Rules {
 		r := &g.Rules[i]
 		q := promql.Query{

@@ -48,9 +48,9 @@ func TestARuleIsAQueryOfItsGroupWithItsLabels(t *testing.T) {
   {name: h, rules: [{record: s, expr: up}]}]`)
 	require.NoError(t, err)
 	assert.Equal(t, []promql.Query{
-		{Name: "r", Source: "stdin:1", Kind: promql.RuleQuery, Expr: "up", Group: "stdin:1 g", Record: "r", Labels: map[string]string{"a": "1", "b": "2"}},
-		{Name: "A", Source: "stdin:1", Kind: promql.RuleQuery, Expr: "r", Group: "stdin:1 g", Alert: true},
-		{Name: "s", Source: "stdin:2", Kind: promql.RuleQuery, Expr: "up", Group: "stdin:2 h", Record: "s"},
+		{Name: "r", Source: "stdin:1", Kind: promql.RuleQuery, Expr: "up", Group: `"g"`, Record: "r", Labels: map[string]string{"a": "1", "b": "2"}},
+		{Name: "A", Source: "stdin:1", Kind: promql.RuleQuery, Expr: "r", Group: `"g"`, Alert: true},
+		{Name: "s", Source: "stdin:2", Kind: promql.RuleQuery, Expr: "up", Group: `"h"`, Record: "s"},
 	}, in.Workload.Queries)
 }
 

@@ -37,6 +37,9 @@ type Dashboard struct {
 	foreign, native int
 }
 
+// Title returns the title of the dashboard, or of the group of alert rules.
+func (d *Dashboard) Title() string { return d.title }
+
 // section is a part of a layout.
 type section struct {
 	variables variables
