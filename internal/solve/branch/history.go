@@ -50,5 +50,5 @@ func (h history) score(u costshare.Use) float64 {
 	}
 	bought := expect(costshare.Bought, u.Price) * (1 - u.Level)
 	banned := expect(costshare.Banned, u.Price*u.Level) * u.Level
-	return math.Sqrt(bought*banned) + tieBreak*u.Price
+	return math.Sqrt(bought)*math.Sqrt(banned) + tieBreak*u.Price
 }

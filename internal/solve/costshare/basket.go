@@ -10,7 +10,7 @@ import "slices"
 // A root may use an item that is not bought, by paying for all of it alone. Such
 // a root is short. Each root has a weight, by which its part of the tables counts.
 //
-// It suits a problem with no latency limit and no chain of several items.
+// It suits a problem with no latency limit, no chain of several items and no wide tree.
 type Basket struct {
 	p *Problem
 	// Items follows the problem's.
@@ -49,7 +49,27 @@ type basketRoot struct {
 
 // SuitsBasket reports whether a [Basket] can hold the problem.
 func (p *Problem) SuitsBasket() bool {
-	return len(p.chains) == len(p.items) && !slices.ContainsFunc(p.roots, func(r root) bool { return r.limit < infinity })
+	// A root is measured again for each stake on its tree, so trees must be narrow.
+	const widest = 64
+	unsuited := func(r root) bool { return r.limit < infinity || p.widthOf(&r) > widest }
+	return len(p.chains) == len(p.items) && !slices.ContainsFunc(p.roots, unsuited)
+}
+
+// widthOf returns the most stakes on any tree of a root.
+func (p *Problem) widthOf(r *root) float64 {
+	widths := slices.Repeat([]float64{1}, r.terms())
+	for c, choice := range p.choicesOf(r) {
+		most := 0.0
+		for o := choice.first; o < choice.end; o++ {
+			width := 0.0
+			for _, t := range p.operandsOf(&p.options[o]) {
+				width += widths[t]
+			}
+			most = max(most, width)
+		}
+		widths[r.stakes.len()+c] = most
+	}
+	return widths[len(widths)-1]
 }
 
 // NewBasket returns a basket with the items of a solution that the problem has.

@@ -236,11 +236,12 @@ func TestARequiredCandidateIsInTheBound(t *testing.T) {
 }
 
 func TestTooManyLabelsMergeIntoALowerBound(t *testing.T) {
+	const maxLabels = 64
 	var labels []label
 	for i := range 10 * maxLabels {
 		labels = append(labels, label{price: float64(i), latency: float64(10*maxLabels - i)})
 	}
-	merged := efficient(slices.Clone(labels))
+	merged := efficient(slices.Clone(labels), maxLabels)
 	require.Len(t, merged, maxLabels)
 	for _, l := range labels {
 		require.True(t, slices.ContainsFunc(merged, func(m label) bool { return m.price <= l.price && m.latency <= l.latency }))

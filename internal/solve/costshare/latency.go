@@ -2,6 +2,7 @@ package costshare
 
 import (
 	"cmp"
+	"math"
 	"slices"
 )
 
@@ -28,7 +29,12 @@ type label struct {
 }
 
 // maxLabels bounds a choice's labels, of which there could be exponentially many.
-const maxLabels = 64
+// An option may have to pair all labels of two choices, so a root with more
+// options gets fewer.
+func maxLabels(r *root) int {
+	const least, most, pairs = 64, 1024, 50_000_000
+	return min(max(int(math.Sqrt(pairs/float64(r.options+1))), least), most)
+}
 
 // cheapestInTime solves the constrained problem, where the cheapest tree, which
 // has just been measured, is too slow:
@@ -50,7 +56,7 @@ func (w *walker) cheapestInTime(p *Problem, r *root, unconstrained, known float6
 				w.labelOption(p, r, o, most)
 			}
 		}
-		l.ofChoice[c] = l.store(efficient(l.union))
+		l.ofChoice[c] = l.store(efficient(l.union, maxLabels(r)))
 	}
 	top := l.ofChoice[len(l.ofChoice)-1]
 	if top.len() == 0 {
@@ -93,7 +99,7 @@ func (w *walker) labelOption(p *Problem, r *root, o int32, most float64) {
 				}
 			}
 		}
-		l.partial, l.next = efficient(l.next), l.partial
+		l.partial, l.next = efficient(l.next, maxLabels(r)), l.partial
 	}
 	l.union = append(l.union, l.partial...)
 }
@@ -118,7 +124,7 @@ func (l *labeller) collect(p *Problem, r *root, top int32, into *tree) {
 // efficient keeps the labels that no other beats, the cheapest first. If they are
 // too many, neighbours merge into one with the better of each figure, so that the
 // price of the best label stays a lower bound.
-func efficient(labels []label) []label {
+func efficient(labels []label, most int) []label {
 	slices.SortFunc(labels, func(a, b label) int {
 		return cmp.Or(cmp.Compare(a.price, b.price), cmp.Compare(a.latency, b.latency))
 	})
@@ -128,16 +134,16 @@ func efficient(labels []label) []label {
 			kept = append(kept, l)
 		}
 	}
-	if len(kept) <= maxLabels {
+	if len(kept) <= most {
 		return kept
 	}
-	for i := range maxLabels {
-		first, last := i*len(kept)/maxLabels, (i+1)*len(kept)/maxLabels-1
+	for i := range most {
+		first, last := i*len(kept)/most, (i+1)*len(kept)/most-1
 		merged := kept[first]
 		merged.latency = kept[last].latency
 		kept[i] = merged
 	}
-	return kept[:maxLabels]
+	return kept[:most]
 }
 
 // dropTooSlow removes the options of a root whose fastest tree is over its

@@ -64,7 +64,7 @@ func (r *Relaxation) setPenalty(s int32) {
 		most = min(cost, pays)
 	}
 	share := max(r.stakes[s].share, min(most, cost/float64(r.p.items[r.stakes[s].item].holders)))
-	k.penalty = max(firstPenalty*math.Sqrt(most*share), minPenalty*cost)
+	k.penalty = max(firstPenalty*math.Sqrt(most)*math.Sqrt(share), minPenalty*cost)
 }
 
 // scaleOf returns the price of an item with all below it, or a tiny positive number.

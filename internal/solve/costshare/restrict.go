@@ -44,7 +44,9 @@ func (r *Relaxation) Restrict(f *Fixing, rulings []Ruling) *Relaxation {
 type restriction struct {
 	writer
 	from *Problem
-	// decisions, price and open are by item of from. A stake in an item that is not open has a fixed price.
+	// decisions, price and open are by item of from. An open item keeps its stakes.
+	// A stake in any other turns into a fixed price: 0 if the item is bought, +Inf if
+	// it is banned, and its whole cost if no other stake could share it.
 	decisions []Decision
 	price     []float64
 	open      []bool

@@ -43,6 +43,9 @@ func (x *restriction) writeRoots() bool {
 
 // survey finds the options that are alive: they have a tree, and no constant
 // option of their choice is as cheap and as fast. It returns the state of the root.
+//
+// For each choice, a first loop finds the cheapest constant option, and a second
+// strikes out the earlier options that it beats.
 func (x *restriction) survey(r *root) *termState {
 	from, timed := x.from, r.limit < infinity
 	x.terms = resized(x.terms, r.terms())

@@ -15,9 +15,12 @@ func dropDetours(g *rungraph.Graph) *rungraph.Graph {
 	}
 	dropped := make([]bool, len(g.Edges))
 	direct := make([]*rungraph.Edge, len(g.Nodes)) // the slot's edges, by producer
+	// With n enforcers in a group the work is n³, so it is rationed.
+	const stepsPerEdge, freeSteps = 50, 1_000_000
+	steps := freeSteps + stepsPerEdge*len(g.Edges)
 	for _, s := range g.Slots {
 		cycle, edges := g.Nodes[s.Owner].Cycle, g.Edges[s.First:s.End]
-		if cycle == 0 {
+		if cycle == 0 || steps < 0 {
 			continue
 		}
 		for i := range edges {
@@ -25,6 +28,7 @@ func dropDetours(g *rungraph.Graph) *rungraph.Graph {
 		}
 		for i, e := range edges {
 			needed := func(next rungraph.Edge) bool {
+				steps--
 				shortcut := direct[next.To]
 				return next.To != s.Owner && (shortcut == nil || shortcut.Cost > e.Cost || shortcut.Latency > e.Latency)
 			}

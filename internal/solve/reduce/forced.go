@@ -10,30 +10,7 @@ import (
 // read. Each is paid once by a root of its own and is free to its readers,
 // which it then no longer ties together.
 func settleForced(g *rungraph.Graph) *rungraph.Graph {
-	// Every route from a node passes its successor: a post-dominator.
-	end := rungraph.NodeID(len(g.Nodes))
-	successor := make([]rungraph.NodeID, len(g.Nodes))
-	common := func(s rungraph.Slot) rungraph.NodeID {
-		a := g.Edges[s.First].To
-		for _, e := range g.Edges[s.First+1 : s.End] {
-			for b := e.To; a != b; {
-				if a > b {
-					a, b = b, a
-				}
-				a = successor[a]
-			}
-		}
-		return a
-	}
-	for v := end - 1; v >= 0; v-- {
-		successor[v] = end
-		if g.Nodes[v].Cycle == 0 {
-			for _, s := range g.SlotsOf(v) {
-				successor[v] = min(successor[v], common(s))
-			}
-		}
-	}
-
+	end, must := rungraph.NodeID(len(g.Nodes)), newPostDominators(g)
 	forced := make([]bool, len(g.Nodes)+1)
 	for _, r := range g.Roots {
 		forced[r.Node] = true
@@ -44,7 +21,7 @@ func settleForced(g *rungraph.Graph) *rungraph.Graph {
 		if n := &g.Nodes[v]; forced[v] && n.Cycle == 0 && n.Kind != rungraph.Settled {
 			settled[v] = traits[v] == 0 && !solitary[v]
 			for _, s := range g.SlotsOf(v) {
-				forced[common(s)] = true
+				forced[must.ofSlot(s)] = true
 			}
 		}
 	}
@@ -52,4 +29,51 @@ func settleForced(g *rungraph.Graph) *rungraph.Graph {
 		return g
 	}
 	return g.Settle(settled)
+}
+
+// postDominators is a tree in which each node's parent is the nearest node that
+// every plan with the node holds too. Its top is one past the last node.
+type postDominators struct {
+	g      *rungraph.Graph
+	parent []rungraph.NodeID
+	// jump is a further ancestor, placed so that any ancestor is reached in a
+	// logarithmic number of steps (Myers, 1983). A keep can have a million levels.
+	jump  []rungraph.NodeID
+	depth []int32
+}
+
+func newPostDominators(g *rungraph.Graph) *postDominators {
+	top := rungraph.NodeID(len(g.Nodes))
+	t := &postDominators{g, make([]rungraph.NodeID, top+1), make([]rungraph.NodeID, top+1), make([]int32, top+1)}
+	t.jump[top] = top
+	for v := top - 1; v >= 0; v-- {
+		parent := top
+		if g.Nodes[v].Cycle == 0 {
+			for _, s := range g.SlotsOf(v) {
+				parent = min(parent, t.ofSlot(s))
+			}
+		}
+		t.parent[v], t.jump[v], t.depth[v] = parent, parent, t.depth[parent]+1
+		if far := t.jump[parent]; t.depth[parent]-t.depth[far] == t.depth[far]-t.depth[t.jump[far]] {
+			t.jump[v] = t.jump[far]
+		}
+	}
+	return t
+}
+
+// ofSlot returns the nearest node that all edges of a slot lead to.
+func (t *postDominators) ofSlot(s rungraph.Slot) rungraph.NodeID {
+	a := t.g.Edges[s.First].To
+	for _, e := range t.g.Edges[s.First+1 : s.End] {
+		// Ancestors come later in the graph's order, so the earlier node climbs.
+		for b := e.To; a != b; {
+			a, b = min(a, b), max(a, b)
+			if t.jump[a] <= b {
+				a = t.jump[a]
+			} else {
+				a = t.parent[a]
+			}
+		}
+	}
+	return a
 }

@@ -23,6 +23,7 @@ type pass struct {
 var passes = []pass{
 	{"accuracy", resolveAccuracy},
 	{"too-slow", dropTooSlow},
+	{"loose-latency", liftLooseLatency},
 	{"too-large", dropTooLarge},
 	{"required", steerToRequired},
 	{"detour", dropDetours},

@@ -164,13 +164,19 @@ func (g *Graph) computable(dropped []bool, o ordering) []bool {
 		}
 		return false
 	}
-	for changed := true; changed; changed = changed && o.cycle != nil {
-		changed = false
-		for _, v := range slices.Backward(o.nodes) {
-			if !computable[v] && !slices.ContainsFunc(g.SlotsOf(v), func(s Slot) bool { return !fillable(s) }) {
-				computable[v], changed = true, true
-			}
+	update := func(v NodeID) bool {
+		if computable[v] || slices.ContainsFunc(g.SlotsOf(v), func(s Slot) bool { return !fillable(s) }) {
+			return false
 		}
+		computable[v] = true
+		return true
+	}
+	if o.cycle != nil {
+		sweepUntilStable(o.nodes, true, update)
+		return computable
+	}
+	for _, v := range slices.Backward(o.nodes) {
+		update(v)
 	}
 	return computable
 }

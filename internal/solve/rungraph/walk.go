@@ -11,23 +11,58 @@ func (g *Graph) AllNodes() []NodeID {
 	return nodes
 }
 
-// BottomUp calls update on producers before their readers. In a cyclic graph
-// it repeats until no call reports a change.
+// BottomUp calls update on producers before their readers. The nodes must be in
+// the graph's order. On a cycle it repeats until no call reports a change.
 func (g *Graph) BottomUp(nodes []NodeID, update func(NodeID) bool) {
-	for changed := true; changed; changed = changed && g.Cyclic {
-		changed = false
-		for _, v := range slices.Backward(nodes) {
-			changed = update(v) || changed
+	for end := len(nodes); end > 0; {
+		first, cycle := end-1, g.cycleOf(nodes[end-1])
+		for cycle != 0 && first > 0 && g.Nodes[nodes[first-1]].Cycle == cycle {
+			first--
 		}
+		if cycle == 0 {
+			update(nodes[first])
+		} else {
+			sweepUntilStable(nodes[first:end], true, update)
+		}
+		end = first
 	}
 }
 
 // TopDown is [Graph.BottomUp] with readers before their producers.
 func (g *Graph) TopDown(nodes []NodeID, update func(NodeID) bool) {
-	for changed := true; changed; changed = changed && g.Cyclic {
+	for first := 0; first < len(nodes); {
+		end, cycle := first+1, g.cycleOf(nodes[first])
+		for cycle != 0 && end < len(nodes) && g.Nodes[nodes[end]].Cycle == cycle {
+			end++
+		}
+		if cycle == 0 {
+			update(nodes[first])
+		} else {
+			sweepUntilStable(nodes[first:end], false, update)
+		}
+		first = end
+	}
+}
+
+func (g *Graph) cycleOf(v NodeID) int32 {
+	if !g.Cyclic {
+		return 0
+	}
+	return g.Nodes[v].Cycle
+}
+
+// sweepUntilStable goes back and forth, as in Yen's form of the Bellman-Ford
+// algorithm, so that a long path takes two sweeps whichever way it runs.
+func sweepUntilStable(nodes []NodeID, backward bool, update func(NodeID) bool) {
+	for changed := true; changed; backward = !backward {
 		changed = false
-		for _, v := range nodes {
-			changed = update(v) || changed
+		for i, v := range nodes {
+			if backward {
+				v = nodes[len(nodes)-1-i]
+			}
+			if update(v) {
+				changed = true
+			}
 		}
 	}
 }

@@ -47,7 +47,7 @@ func (r *relaxed) comesApart(ctx context.Context) apart {
 	if r.g.Budgeted() || !r.Off.Runs(reduce.Splitting) {
 		return apart{}
 	}
-	rest := r.shrunk(ctx, 1)
+	rest := r.pruneGraph(ctx, 1)
 	if rest == nil {
 		return apart{}
 	}

@@ -12,7 +12,7 @@ import (
 // treeSearch is branch and bound on the items, in turns with the plan search.
 type treeSearch struct {
 	*relaxed
-	*branch.Tree
+	tree *branch.Tree
 	root *costshare.Relaxation
 	// turnEnd is the tree's work at which the next turn ends.
 	turnEnd int
@@ -31,21 +31,24 @@ func (r *relaxed) plantTree(ctx context.Context) *treeSearch {
 	}
 	root := r.relaxation.Restrict(r.fix(), nil)
 	if root == nil {
-		r.raiseTo(infinity)
+		r.boundTheRest(infinity)
 		return nil
 	}
 	// That is enough for some dozens of nodes.
 	const firstTurnPasses = 1500
-	return &treeSearch{relaxed: r, Tree: branch.New(root, r.best.Bound, r.goal(), r.pool), root: root, turnEnd: firstTurnPasses * (1 + root.Problem().Size())}
+	tree := branch.New(root, r.best.Bound, r.goal(), r.pool)
+	return &treeSearch{relaxed: r, tree: tree, root: root, turnEnd: firstTurnPasses * (1 + root.Problem().Size())}
 }
 
-func (t *treeSearch) growing(ctx context.Context) bool { return t != nil && !t.Done() && !t.done(ctx) }
+func (t *treeSearch) growing(ctx context.Context) bool {
+	return t != nil && !t.tree.Done() && !t.done(ctx)
+}
 
 // takeTurn grows the tree for as long as in all turns before, with HiGHS beside it if that is due.
 func (t *treeSearch) takeTurn(ctx context.Context) error {
 	end := t.turnEnd
 	t.turnEnd *= 2
-	return t.besideHiGHS(ctx, t.Work, func() { t.growTo(ctx, end) })
+	return t.besideHiGHS(ctx, t.tree.Work, func() { t.growTo(ctx, end) })
 }
 
 // hasComeApart looks for a split, once for each better plan.
@@ -59,30 +62,31 @@ func (t *treeSearch) hasComeApart(ctx context.Context) apart {
 
 // growTo searches until the tree has done some work in all, or there is no more to do.
 func (t *treeSearch) growTo(ctx context.Context, work int) {
-	for t.Beat(min(t.solution.Cost, t.toBeat())); t.Work < work && !t.Done() && !t.done(ctx); {
+	t.tree.Beat(min(t.solution.Cost, t.toBeat()))
+	for t.tree.Work < work && t.growing(ctx) {
 		if t.credit > 0 && t.searchesPlans(t.root) {
 			before := t.plans.Work
 			t.improve(ctx, t.root)
 			t.credit -= float64(t.plans.Work - before)
-			t.Beat(t.solution.Cost)
+			t.tree.Beat(t.solution.Cost)
 			continue
 		}
-		before := t.Work
-		t.Grow(ctx)
-		t.credit += float64(t.Work-before) * t.partForPlans()
-		t.take(ctx, t.Best())
-		t.raise(t.Bound())
-		if t.Nodes >= 4*t.traced {
+		before := t.tree.Work
+		t.tree.Grow(ctx)
+		t.credit += float64(t.tree.Work-before) * t.partForPlans()
+		t.take(ctx, t.tree.Best())
+		t.raise(t.tree.Bound())
+		if t.tree.Nodes >= 4*t.traced {
 			t.traceTree()
 		}
 	}
-	t.raise(t.Bound())
+	t.raise(t.tree.Bound())
 	t.traceTree()
 }
 
 func (t *treeSearch) traceTree() {
-	if t.Nodes > t.traced {
-		t.traced = t.Nodes
-		t.trace("branching", slog.Int("nodes", t.Nodes), slog.Int("open", t.Open()), slog.Int("work", t.Work))
+	if t.tree.Nodes > t.traced {
+		t.traced = t.tree.Nodes
+		t.trace("branching", slog.Int("nodes", t.tree.Nodes), slog.Int("open", t.tree.Open()), slog.Int("work", t.tree.Work))
 	}
 }

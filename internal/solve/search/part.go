@@ -95,7 +95,7 @@ func (p *part) shareCosts(ctx context.Context) error {
 
 	// What is left of the gap comes from the requirements that the shares leave out.
 	draft := r.unfolding.Draft(r.solution)
-	if rest := r.shrunk(ctx, littleLess); rest != nil {
+	if rest := r.pruneGraph(ctx, littleLess); rest != nil {
 		return p.searchWithin(ctx, rest)
 	}
 	return p.finish(ctx, draft)

@@ -22,8 +22,9 @@ type relaxed struct {
 	solution costshare.Solution
 	plans    *improve.Search
 	// misses counts the rounds of the plan search since it last found a better solution.
-	misses             int
-	triedWithoutBudget bool
+	misses int
+	// Each of these remedies for a budget is tried once.
+	triedWithoutBudget, restarted bool
 	// leftAtLastLook is the fraction of the graph that was left when it was last found to be in one piece.
 	leftAtLastLook float64
 	// fixed is set once solutions within the gap of the best may have been ruled out.
@@ -45,7 +46,7 @@ func (p *part) relax(ctx context.Context) *relaxed {
 	if p.plan != nil {
 		r.solution = u.SolutionOf(p.plan)
 	}
-	r.raiseTo(r.relaxation.Bound())
+	r.boundTheRest(r.relaxation.Bound())
 	r.trace("first shares", slog.Int("items", u.Items()), slog.Int("size", u.Size()))
 	return r
 }
@@ -57,8 +58,10 @@ const (
 	littleLess = 0.9
 )
 
-// raiseTo takes a bound on the solutions that have not been ruled out.
-func (r *relaxed) raiseTo(bound float64) {
+// boundTheRest takes a bound on the solutions that have not been ruled out, and raises
+// the part's, which is on all plans. Those that were ruled out cost at least what
+// the goal allows, so the part's bound is the lesser of the two.
+func (r *relaxed) boundTheRest(bound float64) {
 	goal := r.goal()
 	if !r.fixed {
 		goal.Gap = 0
@@ -81,23 +84,24 @@ func (r *relaxed) take(ctx context.Context, s costshare.Solution) {
 }
 
 // prune drops from the problem what reduced costs rule out.
-func (r *relaxed) prune() {
-	if r.Off.Runs(reduce.ReducedCost) {
-		r.unfolding.Prune(r.fix())
+func (r *relaxed) prune(ctx context.Context) (pruned bool) {
+	if r.done(ctx) || !r.Off.Runs(reduce.ReducedCost) {
+		return false
 	}
+	r.unfolding.Prune(r.fix())
+	return true
 }
 
-// shrunk prunes, and returns what is left of the graph, if that is at most a
+// pruneGraph prunes, and returns what is left of the graph, if that is at most a
 // given fraction of it.
-func (r *relaxed) shrunk(ctx context.Context, fraction float64) *rungraph.Graph {
-	if r.done(ctx) || !r.Off.Runs(reduce.ReducedCost) {
+func (r *relaxed) pruneGraph(ctx context.Context, fraction float64) *rungraph.Graph {
+	if !r.prune(ctx) {
 		return nil
 	}
-	r.prune()
 	dropped := r.ruledOut(nil)
 	left, possible := r.g.EdgesLeft(dropped)
 	if !possible {
-		r.raiseTo(infinity)
+		r.boundTheRest(infinity)
 	}
 	if !possible || float64(left) > fraction*float64(len(r.g.Edges)) {
 		return nil

@@ -25,14 +25,18 @@ func (r *relaxed) boundAndShrink(ctx context.Context) *rungraph.Graph {
 		passes += length
 		now := r.runStage(ctx, length, last)
 		r.trace("cost shares", slog.Int("passes", passes), slog.Int("size", r.unfolding.Size()))
+		if !r.done(ctx) && r.bytePriceLags(now) {
+			last = r.restartAtHighBytePrice(ctx)
+			continue
+		}
 		if r.budgetLooksSlack() {
 			return nil
 		}
-		if rest := r.shrink(ctx); rest != nil {
+		if rest := r.pruneForFreshStart(ctx); rest != nil {
 			return rest
 		}
 		if r.planLags(ctx, now) && r.improve(ctx, r.relaxation) {
-			if rest := r.shrink(ctx); rest != nil {
+			if rest := r.pruneForFreshStart(ctx); rest != nil {
 				return rest
 			}
 		}
@@ -85,12 +89,12 @@ func (r *relaxed) runStage(ctx context.Context, passes int, last stage) stage {
 	if moving {
 		now.rise = drift + min(math.Abs(now.bound-last.bound), math.Abs(r.relaxation.Estimate()-now.bound))
 	}
-	// Rises shrink about geometrically.
+	// Rises pruneForFreshStart about geometrically.
 	now.nextRise = now.rise
 	if now.rise < last.rise {
 		now.nextRise *= now.rise / last.rise
 	}
-	r.raiseTo(now.bound)
+	r.boundTheRest(now.bound)
 	if !r.done(ctx) {
 		r.take(ctx, r.relaxation.RoundTrees(r.toBeat()))
 	}
@@ -106,7 +110,7 @@ func (r *relaxed) refine(ctx context.Context, passes int) bool {
 	const passesPerLook = 3
 	for mayEndEarly := r.Gap > 0 || r.cutoff < r.best.Cost; mayEndEarly && passes > passesPerLook; passes -= passesPerLook {
 		moving := r.relaxation.Refine(ctx, passesPerLook)
-		r.raiseTo(r.relaxation.Bound())
+		r.boundTheRest(r.relaxation.Bound())
 		if !moving || r.done(ctx) {
 			return false
 		}
@@ -114,14 +118,15 @@ func (r *relaxed) refine(ctx context.Context, passes int) bool {
 	return r.relaxation.Refine(ctx, passes)
 }
 
-// shrink drops what reduced costs rule out. It returns the rest of the graph if
+// pruneForFreshStart drops what reduced costs rule out. It returns the rest of the graph if
 // that is worth a fresh start: if it is much less, or falls into parts. A budget
 // would keep it in one piece.
-func (r *relaxed) shrink(ctx context.Context) *rungraph.Graph {
+func (r *relaxed) pruneForFreshStart(ctx context.Context) *rungraph.Graph {
 	if r.g.Budgeted() {
-		return r.shrunk(ctx, 0)
+		r.prune(ctx)
+		return nil
 	}
-	rest := r.shrunk(ctx, littleLess*r.leftAtLastLook)
+	rest := r.pruneGraph(ctx, littleLess*r.leftAtLastLook)
 	if rest == nil {
 		return nil
 	}

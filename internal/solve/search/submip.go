@@ -51,7 +51,7 @@ func (r *relaxed) besideHiGHS(ctx context.Context, work int, builtin func()) err
 	if r.best.Cost < r.solution.Cost {
 		r.solution = r.unfolding.SolutionOf(r.plan)
 	}
-	r.raiseTo(min(sub.best.Bound, most))
+	r.boundTheRest(min(sub.best.Bound, most))
 	return err
 }
 

@@ -29,3 +29,19 @@ func (r *relaxed) searchWithoutBudget(ctx context.Context) error {
 	p.trace("without the budget")
 	return err
 }
+
+// bytePriceLags reports whether the price of a byte is far below where the plans
+// say that it belongs. That happens if a query with no room for a view costs
+// orders of magnitude more: the price can halve in a pass, but rises only by a
+// part of the overdraft.
+func (r *relaxed) bytePriceLags(now stage) bool {
+	const farBelow = 100
+	return r.g.Budgeted() && !r.restarted && farBelow*max(now.bound, r.bytePrice*r.g.MaxHeld) < min(r.toBeat(), r.ceiling)
+}
+
+// restartAtHighBytePrice starts the shares again, with the budget worth half of the best plan.
+func (r *relaxed) restartAtHighBytePrice(ctx context.Context) stage {
+	r.restarted = true
+	r.relaxation = r.unfolding.Relax(ctx, r.pool, min(r.toBeat(), r.ceiling)/2/max(r.g.MaxHeld, 1))
+	return stage{bound: r.relaxation.Bound()}
+}
