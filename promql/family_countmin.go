@@ -3,7 +3,6 @@ package promql
 import (
 	"math"
 
-	"github.com/planselect/planselect/internal/prom/normal"
 	"github.com/planselect/planselect/internal/prom/opcost"
 	"github.com/planselect/planselect/memo"
 )
@@ -31,7 +30,7 @@ func costCountMin(size Size, n float64) stateCost {
 // isHeavyHitters matches topk by (g) (k, sum or count by (g, keys) (x)), where
 // no value is negative.
 func isHeavyHitters(n *node) bool {
-	if !n.is(normal.Aggregation, "topk") || n.expr.K() == 0 || !overFiner(n, "sum", "count") {
+	if !n.aggregates("topk") || n.expr.K() == 0 || !overFiner(n, "sum", "count") {
 		return false
 	}
 	in := n.inputs[0].shape

@@ -3,7 +3,6 @@ package promql
 import (
 	"math"
 
-	"github.com/planselect/planselect/internal/prom/normal"
 	"github.com/planselect/planselect/internal/prom/opcost"
 )
 
@@ -19,5 +18,5 @@ func sortRow(n float64) float64 { return opcost.SortRow * math.Log2(max(n, 2)) }
 // can read a state.
 func isQuantile(n *node) bool {
 	return seriesFamily(n) == Sort ||
-		n.is(normal.Aggregation, "quantile") && n.expr.HasRank() && !n.inputs[0].shape.Histograms()
+		n.aggregates("quantile") && n.expr.HasRank() && !n.inputs[0].shape.Histograms()
 }

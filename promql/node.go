@@ -36,9 +36,9 @@ func (n *node) isVerbatim() bool { return len(n.reads) > 0 }
 
 func (n *node) isScan() bool { return n.expr.Kind == normal.Select && !n.isVerbatim() }
 
-// is reports whether the node applies one of some operators to its inputs.
-func (n *node) is(kind normal.Kind, ops ...string) bool {
-	return len(n.inputs) > 0 && n.expr.Is(kind, ops...)
+// aggregates reports whether the node applies one of some aggregations to its input.
+func (n *node) aggregates(ops ...string) bool {
+	return len(n.inputs) > 0 && n.expr.Is(normal.Aggregation, ops...)
 }
 
 // key identifies the node by its content, so that a stored plan finds its group

@@ -1,10 +1,6 @@
 package promql
 
-import (
-	"slices"
-
-	"github.com/planselect/planselect/internal/prom/normal"
-)
+import "slices"
 
 // familyOf returns the exact family from which a range function can be read.
 func familyOf(function string) Family {
@@ -41,7 +37,7 @@ func seriesFamily(n *node) Family {
 // by its own labels and more.
 func overFiner(n *node, ops ...string) bool {
 	outer, inner := n.expr.Grouping, n.inputs[0].expr.Grouping
-	return n.inputs[0].is(normal.Aggregation, ops...) && !inner.Without && !inner.ByName() &&
+	return n.inputs[0].aggregates(ops...) && !inner.Without && !inner.ByName() &&
 		inner.Holds(outer) && !outer.Holds(inner)
 }
 

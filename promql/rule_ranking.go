@@ -3,8 +3,6 @@ package promql
 import (
 	"cmp"
 	"slices"
-
-	"github.com/planselect/planselect/internal/prom/normal"
 )
 
 // shareRankings lets each topk or bottomk be cut from the longest ranking of
@@ -16,7 +14,7 @@ func shareRankings(sp *space) {
 	}
 	var alike buckets[ranking, *node]
 	for n := range sp.nodes.all {
-		if n.is(normal.Aggregation, "topk", "bottomk") && n.expr.K() > 0 {
+		if n.aggregates("topk", "bottomk") && n.expr.K() > 0 {
 			alike.file(ranking{n.inputs[0], n.expr.Op, n.expr.Grouping.String()}, n.group, n)
 		}
 	}

@@ -19,7 +19,7 @@ func rollUp(sp *space) {
 	}
 	var alike buckets[aggregate, *node]
 	for n := range sp.nodes.all {
-		if n.is(normal.Aggregation, "sum", "min", "max", "count", "group") && stages(n) {
+		if n.aggregates("sum", "min", "max", "count", "group") && stages(n) {
 			alike.file(aggregate{n.expr.Op, sp.nodes.unfiltered(n.inputs[0])}, n.group, n)
 		}
 	}
@@ -68,7 +68,7 @@ func regroup(sp *space, n *node, finer normal.Grouping, matchers normal.Selector
 func splitAverages(sp *space) {
 	var alike buckets[*node, *node]
 	for n := range sp.nodes.all {
-		if n.is(normal.Aggregation, "avg", "sum", "count") && stages(n) {
+		if n.aggregates("avg", "sum", "count") && stages(n) {
 			alike.file(sp.nodes.unfiltered(n.inputs[0]), n.group, n)
 		}
 	}

@@ -79,7 +79,9 @@ func (w *stopwatch) entries() []entry {
 	first := func(expr string) float64 { return (w.once(expr)-w.once("m"))/n - row(expr) }
 	windowSample := (row("rate(m[30m])") - row("rate(m[1m])")) / longer
 	scanSample := (w.once("rate(m[2h30m])")-w.once("rate(m[30m])"))/(n*480) - windowSample
-	bucket := func(function string) float64 { return (w.once(function+"(h[30m])") - w.once(function+"(h[1m])")) / buckets }
+	bucket := func(function string) float64 {
+		return (w.once(function+"(h[30m])") - w.once(function+"(h[1m])")) / buckets
+	}
 	return []entry{
 		{"Selector", "selector in a request", w.once("one")},
 		{"ScanSeries", "series that it selects", (w.once("m") - w.once("one")) / n},
