@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/planselect/planselect/candidates"
-	"github.com/planselect/planselect/internal/report/dag"
+	"github.com/planselect/planselect/internal/text/dag"
 	"github.com/planselect/planselect/memo"
 )
 

@@ -10,7 +10,7 @@ import (
 	"slices"
 
 	"github.com/planselect/planselect/costs"
-	"github.com/planselect/planselect/internal/report/dag"
+	"github.com/planselect/planselect/internal/text/dag"
 	"github.com/planselect/planselect/memo"
 	"github.com/planselect/planselect/selection"
 )

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/planselect/planselect/internal/report/human"
+	"github.com/planselect/planselect/internal/text/human"
 	"github.com/planselect/planselect/memo"
 	"github.com/planselect/planselect/selection"
 )

@@ -9,7 +9,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/planselect/planselect/internal/report/tree"
+	"github.com/planselect/planselect/internal/text/tree"
 )
 
 // String prints the memo's queries, and its groups with their candidates:

@@ -5,8 +5,8 @@ import (
 
 	"github.com/planselect/planselect/internal/input/pipeline"
 	"github.com/planselect/planselect/internal/report/explainio"
-	"github.com/planselect/planselect/internal/report/human"
 	"github.com/planselect/planselect/internal/report/progress"
+	"github.com/planselect/planselect/internal/text/human"
 )
 
 type explainCmd struct {

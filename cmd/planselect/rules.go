@@ -11,8 +11,8 @@ import (
 	"github.com/planselect/planselect/internal/input"
 	"github.com/planselect/planselect/internal/recording"
 	"github.com/planselect/planselect/internal/recording/outdir"
-	"github.com/planselect/planselect/internal/report/jsonout"
 	"github.com/planselect/planselect/internal/report/progress"
+	"github.com/planselect/planselect/internal/text/jsonout"
 	"github.com/planselect/planselect/selection"
 )
 

@@ -10,9 +10,9 @@ import (
 
 	"github.com/planselect/planselect/internal/input"
 	"github.com/planselect/planselect/internal/input/document"
-	"github.com/planselect/planselect/internal/report/human"
+	"github.com/planselect/planselect/internal/input/stats"
 	"github.com/planselect/planselect/internal/report/progress"
-	"github.com/planselect/planselect/internal/stats"
+	"github.com/planselect/planselect/internal/text/human"
 	"github.com/planselect/planselect/promql"
 )
 

@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/planselect/planselect/internal/report/human"
+	"github.com/planselect/planselect/internal/text/human"
 )
 
 // streams are a command's standard streams. Results go to stdout, and all else

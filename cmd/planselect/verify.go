@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/planselect/planselect/internal/input/pipeline"
-	"github.com/planselect/planselect/internal/report/human"
-	"github.com/planselect/planselect/internal/report/jsonout"
 	"github.com/planselect/planselect/internal/report/progress"
+	"github.com/planselect/planselect/internal/text/human"
+	"github.com/planselect/planselect/internal/text/jsonout"
 	"github.com/planselect/planselect/internal/verify"
 	"github.com/planselect/planselect/internal/verify/synth"
 	"github.com/planselect/planselect/promql"

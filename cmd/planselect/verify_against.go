@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/planselect/planselect/internal/input"
-	"github.com/planselect/planselect/internal/report/human"
 	"github.com/planselect/planselect/internal/report/progress"
+	"github.com/planselect/planselect/internal/text/human"
 	"github.com/planselect/planselect/internal/verify/against"
 )
 

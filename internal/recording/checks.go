@@ -13,7 +13,7 @@ import (
 	"github.com/planselect/planselect/internal/input/rulefile"
 	"github.com/planselect/planselect/internal/prom/effect"
 	"github.com/planselect/planselect/internal/recording/term"
-	"github.com/planselect/planselect/internal/report/human"
+	"github.com/planselect/planselect/internal/text/human"
 	"github.com/planselect/planselect/promql"
 )
 

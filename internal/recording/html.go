@@ -4,8 +4,8 @@ import (
 	"io"
 
 	"github.com/planselect/planselect/internal/prom/effect"
-	"github.com/planselect/planselect/internal/report/human"
 	"github.com/planselect/planselect/internal/report/render"
+	"github.com/planselect/planselect/internal/text/human"
 	"github.com/planselect/planselect/promql"
 )
 

@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/planselect/planselect/internal/report/human"
+	"github.com/planselect/planselect/internal/text/human"
 )
 
 // WriteText writes the report for a person.

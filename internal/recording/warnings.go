@@ -7,7 +7,7 @@ import (
 	"github.com/planselect/planselect/internal/input/document"
 	"github.com/planselect/planselect/internal/prom/effect"
 	"github.com/planselect/planselect/internal/prom/estimate"
-	"github.com/planselect/planselect/internal/report/human"
+	"github.com/planselect/planselect/internal/text/human"
 )
 
 const (

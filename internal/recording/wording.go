@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/planselect/planselect/internal/prom/effect"
-	"github.com/planselect/planselect/internal/report/human"
+	"github.com/planselect/planselect/internal/text/human"
 )
 
 // The sentences that the text and the HTML report share.

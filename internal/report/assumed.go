@@ -6,7 +6,7 @@ import (
 	"slices"
 
 	"github.com/planselect/planselect/internal/input/dashboard"
-	"github.com/planselect/planselect/internal/report/human"
+	"github.com/planselect/planselect/internal/text/human"
 	"github.com/planselect/planselect/promql"
 )
 

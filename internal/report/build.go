@@ -6,8 +6,8 @@ import (
 	"math"
 
 	"github.com/planselect/planselect/internal/input/pipeline"
-	"github.com/planselect/planselect/internal/report/dag"
-	"github.com/planselect/planselect/internal/report/human"
+	"github.com/planselect/planselect/internal/text/dag"
+	"github.com/planselect/planselect/internal/text/human"
 	"github.com/planselect/planselect/memo"
 	"github.com/planselect/planselect/promql"
 	"github.com/planselect/planselect/selection"

@@ -3,8 +3,8 @@ package report
 import (
 	"slices"
 
-	"github.com/planselect/planselect/internal/report/dag"
-	"github.com/planselect/planselect/internal/report/human"
+	"github.com/planselect/planselect/internal/text/dag"
+	"github.com/planselect/planselect/internal/text/human"
 	"github.com/planselect/planselect/memo"
 	"github.com/planselect/planselect/selection"
 )

@@ -6,7 +6,7 @@ import (
 
 	"github.com/planselect/planselect/fanout"
 	"github.com/planselect/planselect/internal/report/fanoutio"
-	"github.com/planselect/planselect/internal/report/human"
+	"github.com/planselect/planselect/internal/text/human"
 	"github.com/planselect/planselect/memo"
 	"github.com/planselect/planselect/promql"
 )

@@ -5,7 +5,7 @@ import (
 	"slices"
 
 	"github.com/planselect/planselect/internal/input/pipeline"
-	"github.com/planselect/planselect/internal/report/human"
+	"github.com/planselect/planselect/internal/text/human"
 	"github.com/planselect/planselect/promql"
 )
 

@@ -5,8 +5,8 @@ import (
 	"io"
 	"math"
 
-	"github.com/planselect/planselect/internal/report/dag"
-	"github.com/planselect/planselect/internal/report/jsonout"
+	"github.com/planselect/planselect/internal/text/dag"
+	"github.com/planselect/planselect/internal/text/jsonout"
 	"github.com/planselect/planselect/memo"
 	"github.com/planselect/planselect/promql"
 )

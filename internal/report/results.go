@@ -3,8 +3,8 @@ package report
 import (
 	"strings"
 
-	"github.com/planselect/planselect/internal/report/dag"
-	"github.com/planselect/planselect/internal/report/human"
+	"github.com/planselect/planselect/internal/text/dag"
+	"github.com/planselect/planselect/internal/text/human"
 	"github.com/planselect/planselect/memo"
 )
 

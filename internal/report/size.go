@@ -8,8 +8,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/planselect/planselect/internal/report/human"
-	"github.com/planselect/planselect/internal/report/jsonout"
+	"github.com/planselect/planselect/internal/text/human"
+	"github.com/planselect/planselect/internal/text/jsonout"
 	"github.com/planselect/planselect/memo"
 	"github.com/planselect/planselect/milp"
 )

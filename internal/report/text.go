@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/planselect/planselect/internal/report/human"
+	"github.com/planselect/planselect/internal/text/human"
 )
 
 // These limits keep the text to a screen or two, however large the plan.

@@ -6,8 +6,8 @@ import (
 
 	"github.com/planselect/planselect/costs"
 	"github.com/planselect/planselect/internal/input/pipeline"
-	"github.com/planselect/planselect/internal/report/dag"
-	"github.com/planselect/planselect/internal/report/human"
+	"github.com/planselect/planselect/internal/text/dag"
+	"github.com/planselect/planselect/internal/text/human"
 	"github.com/planselect/planselect/selection"
 )
 

@@ -10,7 +10,7 @@ import (
 
 	"github.com/dustin/go-humanize/english"
 
-	"github.com/planselect/planselect/internal/report/human"
+	"github.com/planselect/planselect/internal/text/human"
 	"github.com/planselect/planselect/internal/verify/synth"
 	"github.com/planselect/planselect/memo"
 	"github.com/planselect/planselect/promql"

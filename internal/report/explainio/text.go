@@ -10,9 +10,9 @@ import (
 
 	"github.com/planselect/planselect/explain"
 	"github.com/planselect/planselect/internal/report"
-	"github.com/planselect/planselect/internal/report/dag"
-	"github.com/planselect/planselect/internal/report/human"
-	"github.com/planselect/planselect/internal/report/tree"
+	"github.com/planselect/planselect/internal/text/dag"
+	"github.com/planselect/planselect/internal/text/human"
+	"github.com/planselect/planselect/internal/text/tree"
 	"github.com/planselect/planselect/memo"
 )
 

@@ -11,8 +11,8 @@ import (
 	"github.com/dustin/go-humanize/english"
 
 	"github.com/planselect/planselect/fanout"
-	"github.com/planselect/planselect/internal/report/jsonout"
-	"github.com/planselect/planselect/internal/report/tree"
+	"github.com/planselect/planselect/internal/text/jsonout"
+	"github.com/planselect/planselect/internal/text/tree"
 )
 
 // Tree is a fan-out tree over the blocks 1 to n.

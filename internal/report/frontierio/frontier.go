@@ -9,8 +9,8 @@ import (
 	"slices"
 
 	"github.com/planselect/planselect/internal/report"
-	"github.com/planselect/planselect/internal/report/dag"
-	"github.com/planselect/planselect/internal/report/jsonout"
+	"github.com/planselect/planselect/internal/text/dag"
+	"github.com/planselect/planselect/internal/text/jsonout"
 	"github.com/planselect/planselect/memo"
 	"github.com/planselect/planselect/selection"
 )

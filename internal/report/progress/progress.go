@@ -12,7 +12,7 @@ import (
 
 	"golang.org/x/term"
 
-	"github.com/planselect/planselect/internal/report/human"
+	"github.com/planselect/planselect/internal/text/human"
 	"github.com/planselect/planselect/selection"
 )
 

@@ -8,8 +8,8 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
-	"github.com/planselect/planselect/internal/report/human"
 	"github.com/planselect/planselect/internal/report/render"
+	"github.com/planselect/planselect/internal/text/human"
 )
 
 func pageOf(t *testing.T, changes ...render.Change) string {

@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/planselect/planselect/internal/report"
-	"github.com/planselect/planselect/internal/report/human"
+	"github.com/planselect/planselect/internal/text/human"
 )
 
 // HTML writes the plan as one page that needs no network.

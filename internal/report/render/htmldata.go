@@ -6,7 +6,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/planselect/planselect/internal/report"
-	"github.com/planselect/planselect/internal/report/human"
+	"github.com/planselect/planselect/internal/text/human"
 	"github.com/planselect/planselect/memo"
 )
 

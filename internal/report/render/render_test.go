@@ -17,8 +17,8 @@ import (
 
 	"github.com/planselect/planselect/internal/input/pipeline"
 	"github.com/planselect/planselect/internal/report"
-	"github.com/planselect/planselect/internal/report/human"
 	"github.com/planselect/planselect/internal/testutil/testenv"
+	"github.com/planselect/planselect/internal/text/human"
 	"github.com/planselect/planselect/memo"
 	"github.com/planselect/planselect/selection"
 )

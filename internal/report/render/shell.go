@@ -12,7 +12,7 @@ import (
 
 	"github.com/dustin/go-humanize"
 
-	"github.com/planselect/planselect/internal/report/human"
+	"github.com/planselect/planselect/internal/text/human"
 )
 
 //go:embed page/*.html page/*.css page/*.js page/dagre/dagre.min.js*

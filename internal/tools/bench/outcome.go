@@ -10,7 +10,7 @@ import (
 	"slices"
 	"time"
 
-	"github.com/planselect/planselect/internal/report/human"
+	"github.com/planselect/planselect/internal/text/human"
 	"github.com/planselect/planselect/selection"
 )
 

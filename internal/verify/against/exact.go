@@ -6,7 +6,7 @@ import (
 	"fmt"
 	"math"
 
-	"github.com/planselect/planselect/internal/report/human"
+	"github.com/planselect/planselect/internal/text/human"
 	"github.com/planselect/planselect/internal/verify/synth"
 )
 

@@ -14,7 +14,7 @@ import (
 	"github.com/prometheus/prometheus/promql/parser"
 
 	"github.com/planselect/planselect/internal/input"
-	"github.com/planselect/planselect/internal/stats"
+	"github.com/planselect/planselect/internal/input/stats"
 	"github.com/planselect/planselect/internal/verify/memstore"
 )
 

@@ -3,7 +3,7 @@
 package dag
 
 import (
-	"github.com/planselect/planselect/internal/report/human"
+	"github.com/planselect/planselect/internal/text/human"
 	"github.com/planselect/planselect/memo"
 )
 

@@ -6,7 +6,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/planselect/planselect/internal/report/human"
+	"github.com/planselect/planselect/internal/text/human"
 )
 
 // dotEscaper also escapes "&", because Graphviz reads HTML entities in labels.

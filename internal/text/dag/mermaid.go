@@ -7,7 +7,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/planselect/planselect/internal/report/human"
+	"github.com/planselect/planselect/internal/text/human"
 )
 
 // mermaidLabel writes as an entity code each ASCII mark that is not known to be

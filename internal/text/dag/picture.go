@@ -4,7 +4,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/planselect/planselect/internal/report/human"
+	"github.com/planselect/planselect/internal/text/human"
 	"github.com/planselect/planselect/memo"
 )
 

@@ -3,7 +3,7 @@ package tree_test
 import (
 	"fmt"
 
-	"github.com/planselect/planselect/internal/report/tree"
+	"github.com/planselect/planselect/internal/text/tree"
 )
 
 func ExampleWalk() {
