@@ -26,10 +26,12 @@ var (
 	largeSeeds = flag.Uint64("large-seeds", 20, "how many larger memos to check against the plain model")
 )
 
-// stages is a log handler that counts the stages of a search by name.
+// stages is a log handler that counts the stages of a search by name, and keeps
+// the highest bound that each has reported.
 type stages struct {
 	mu     sync.Mutex
 	counts map[string]int
+	bounds map[string]float64
 }
 
 func (s *stages) logger() *slog.Logger { return slog.New(s) }
@@ -42,12 +44,15 @@ func (s *stages) Handle(_ context.Context, r slog.Record) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.counts == nil {
-		s.counts = map[string]int{}
+		s.counts, s.bounds = map[string]int{}, map[string]float64{}
 	}
 	// A tree of one node has not branched.
 	branched := true
 	r.Attrs(func(a slog.Attr) bool {
 		branched = branched && (a.Key != "nodes" || r.Message != "branching" || a.Value.Int64() > 1)
+		if a.Key == "bound" {
+			s.bounds[r.Message] = max(s.bounds[r.Message], a.Value.Float64())
+		}
 		return true
 	})
 	if branched {

@@ -11,5 +11,5 @@
 //
 // All of them may use gap, progress, scc and workers.
 //
-// Its packages may import memo and candidates, and no other folder under internal.
+// Its packages may import memo and candidates, and of the folders under internal only text.
 package solve

@@ -108,7 +108,10 @@ func (e *explorer) tighten(ctx context.Context, r *costshare.Relaxation) float64
 	for check := range maxChecks {
 		moving := r.Refine(ctx, passesPerCheck)
 		before := bound
-		bound = max(bound, r.Bound())
+		// Unlike max, this passes over a NaN, which would prune the node.
+		if now := r.Bound(); now > bound {
+			bound = now
+		}
 		short := most - bound
 		if short < 0 || !moving || ctx.Err() != nil {
 			break

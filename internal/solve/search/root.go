@@ -89,7 +89,7 @@ func (r *relaxed) runStage(ctx context.Context, passes int, last stage) stage {
 	if moving {
 		now.rise = drift + min(math.Abs(now.bound-last.bound), math.Abs(r.relaxation.Estimate()-now.bound))
 	}
-	// Rises pruneForFreshStart about geometrically.
+	// Rises shrink about geometrically.
 	now.nextRise = now.rise
 	if now.rise < last.rise {
 		now.nextRise *= now.rise / last.rise
