@@ -17,6 +17,12 @@ func roundedUp(d time.Duration) time.Duration {
 	return (d + unit - 1).Truncate(unit)
 }
 
+// wholeBytes rounds up, but not for what rounding errors have added to a sum.
+func wholeBytes(bytes float64) float64 {
+	const roundingError = 1e-13
+	return math.Ceil(bytes * (1 - roundingError))
+}
+
 // describe puts a demand into words. withOthers says which plans its nearest value is about.
 func describe(m *memo.Memo, d Demand, withOthers string) string {
 	var candidate string
@@ -31,7 +37,7 @@ func describe(m *memo.Memo, d Demand, withOthers string) string {
 		return "the pin on " + candidate
 	case HeldBytes:
 		if d.Nearest > 0 {
-			return fmt.Sprintf("the smallest plan%s holds %.0f bytes, over max_held_bytes %.0f", withOthers, math.Ceil(d.Nearest), m.MaxHeldBytes())
+			return fmt.Sprintf("the smallest plan%s holds %.0f bytes, over max_held_bytes %.0f", withOthers, wholeBytes(d.Nearest), m.MaxHeldBytes())
 		}
 		return fmt.Sprintf("max_held_bytes is %.0f", m.MaxHeldBytes())
 	}
