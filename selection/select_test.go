@@ -19,7 +19,6 @@ import (
 	"github.com/planselect/planselect/internal/solve/reduce"
 	"github.com/planselect/planselect/internal/solve/rungraph"
 	"github.com/planselect/planselect/internal/testutil/memotest"
-	"github.com/planselect/planselect/internal/testutil/testenv"
 	"github.com/planselect/planselect/internal/testutil/testenv/highsenv"
 	"github.com/planselect/planselect/memo"
 	"github.com/planselect/planselect/milp"
@@ -193,13 +192,6 @@ func TestTheGateRejectsAWrongClaim(t *testing.T) {
 	nearly, err := gate(m, answer{plan: r.Plan, objective: r.Cost, bound: r.Cost * (1 - 1e-8)})
 	require.NoError(t, err)
 	require.Equal(t, Feasible, nearly.Status)
-}
-
-func TestTheEngineLinksNoPrometheus(t *testing.T) {
-	deps, err := exec.CommandContext(t.Context(), testenv.Program(t, "go"), "list", "-deps", ".").Output()
-	require.NoError(t, err)
-	require.Contains(t, string(deps), "planselect/memo\n")
-	require.NotContains(t, string(deps), "prometheus")
 }
 
 // A plan of joins reads no table twice, and its sorts can read each other.

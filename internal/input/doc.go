@@ -10,7 +10,9 @@
 //	egraph        e-graphs
 //	pipeline      from PATHs to a memo, for the commands
 //
-// Of the folders under internal, they may import solve and prom.
+// Package stats reads a Prometheus server in place of a file.
+//
+// Of the folders under internal, they may import text, solve and prom.
 //
 // A file's kind follows from its keys, by the table in kinds.go. Workloads, rule
 // files, Kubernetes objects, dashboards and query logs merge into one workload; a

@@ -6,6 +6,6 @@
 //	estimate   says how many series and samples that form has, and what it costs
 //	opcost     lists the time of each operator
 //
-// These packages may import those of internal/solve, and no other internal folder.
+// These packages may import text and solve, and no other internal folder.
 // Package promql is built on them, so they cannot import it.
 package prom

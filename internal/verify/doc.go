@@ -5,6 +5,6 @@
 // way. synth generates the series and memstore holds them for the engine.
 // executor runs a plan, with the states and sketches of summary.
 //
-// Of the folders under internal it may import solve, prom, input, stats and
+// Of the folders under internal it may import text, solve, prom, input and
 // report. It knows nothing of recording, whose output it checks.
 package verify

@@ -6,6 +6,4 @@
 // (sampling.go), what its selectors match (measure.go) and, for a recorded name,
 // its history and writers (recorded.go). It only reads, sends one request at a
 // time, and contacts no address but the one it is given (client.go).
-//
-// Of the folders under internal it may import solve, prom and input.
 package stats
