@@ -36,7 +36,7 @@ func (g *Graph) Split() []*Graph {
 	for v := range NodeID(len(g.Nodes)) {
 		if p := partOf[find(v)]; p != nil {
 			p.nodes = append(p.nodes, v)
-			p.edges = p.edges + len(g.EdgesOf(v))
+			p.edges += len(g.EdgesOf(v))
 		}
 	}
 	slices.SortStableFunc(parts, func(a, b *part) int { return cmp.Compare(b.edges, a.edges) })

@@ -26,7 +26,7 @@ func (p *part) searchSome(ctx context.Context, some *rungraph.Graph, report func
 	case some == nil:
 		return infeasible, nil
 	case ctx.Err() != nil:
-		return Outcome{Cost: infinity}, nil
+		return Outcome{Cost: infinity}, nil //nolint:nilerr // A search that is cut short has not failed.
 	}
 	return p.solve(ctx, some, brief{hint: p.best.Edges, cutoff: p.toBeat(), bytePrice: p.bytePrice, depth: p.depth + 1, report: report})
 }
