@@ -20,8 +20,11 @@ func (l *lab) measureBaselines(ctx context.Context) ([]baseline, error) {
 	if err != nil {
 		return nil, err
 	}
-	queries, err := l.measureQueries(ctx, paths)
+	queries, err := load(ctx, paths)
 	if err != nil {
+		return nil, err
+	}
+	if err := l.measure(ctx, queries); err != nil {
 		return nil, err
 	}
 	in, err := input.Load(ctx, paths, nil)

@@ -39,7 +39,7 @@ func load(ctx context.Context, paths []string) ([]query, error) {
 	}
 	var queries []query
 	for _, loaded := range in.Workload.Queries {
-		q := query{Query: loaded}
+		q := query{Query: loaded, cost: cost{milliseconds: math.Inf(1)}}
 		expr, err := promexpr.Parse(q.Expr)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", q.Source, err)
@@ -60,29 +60,25 @@ func load(ctx context.Context, paths []string) ([]query, error) {
 
 // repeats is how often a query is timed. The least time is the one that other
 // work on the machine has disturbed least.
-const repeats = 7
+const repeats = 15
 
-// measureQueries runs the queries in some paths as the ruler or Grafana would.
-func (s *server) measureQueries(ctx context.Context, paths []string) ([]query, error) {
-	queries, err := load(ctx, paths)
-	if err != nil {
-		return nil, err
-	}
-	for i := range queries {
-		queries[i].milliseconds = math.Inf(1)
-	}
+// measure runs sets of queries as the ruler or Grafana would, and fills in their
+// costs. The sets take turns, so that a slow spell of the machine meets all alike.
+func (s *server) measure(ctx context.Context, sets ...[]query) error {
 	for range repeats {
-		for i := range queries {
-			q := &queries[i]
-			result, err := s.request(ctx, q.Query)
-			if err != nil {
-				return nil, err
+		for _, queries := range sets {
+			for i := range queries {
+				q := &queries[i]
+				result, err := s.request(ctx, q.Query)
+				if err != nil {
+					return err
+				}
+				q.samples, q.series = result.Stats.Samples.TotalQueryableSamples, len(result.Result)
+				q.milliseconds = min(q.milliseconds, 1000*result.Stats.Timings.ExecTotalTime)
 			}
-			q.samples, q.series = result.Stats.Samples.TotalQueryableSamples, len(result.Result)
-			q.milliseconds = min(q.milliseconds, 1000*result.Stats.Timings.ExecTotalTime)
 		}
 	}
-	return queries, nil
+	return nil
 }
 
 func (s *server) request(ctx context.Context, q promql.Query) (answer, error) {

@@ -40,7 +40,7 @@ func (l *lab) measureRewrite(ctx context.Context, t trial, folder string) (rewri
 	if err != nil {
 		return r, err
 	}
-	if r.before, err = l.measureQueries(ctx, paths); err != nil {
+	if r.before, err = load(ctx, paths); err != nil {
 		return r, err
 	}
 	steps := [][]string{t.optIn}
@@ -70,7 +70,10 @@ func (l *lab) measureRewrite(ctx context.Context, t trial, folder string) (rewri
 			return r, err
 		}
 	}
-	if r.after, err = l.measureQueries(ctx, paths); err != nil {
+	if r.after, err = load(ctx, paths); err != nil {
+		return r, err
+	}
+	if err := l.measure(ctx, r.before, r.after); err != nil {
 		return r, err
 	}
 	verify := slices.Concat([]string{"verify"}, l.paths(t.files...), l.paths(folder+"-statistics.yaml"), []string{"--against"}, l.paths(folder))
