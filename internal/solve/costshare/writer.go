@@ -42,8 +42,14 @@ func (w *writer) reserve(like *Problem, times float64) {
 	}
 }
 
+// reserved avoids slices.Grow, which writes to all the room that it makes. Room that
+// is never touched takes no memory.
 func reserved[T any](items, like []T, times float64) []T {
-	return slices.Grow(items, max(min(int(times*float64(len(like))), maxCrossings)-len(items), 0))
+	room := min(int(times*float64(len(like))), maxCrossings)
+	if room <= cap(items) {
+		return items
+	}
+	return append(make([]T, 0, room), items...)
 }
 
 func (w *writer) beginRoot(limit float64) {

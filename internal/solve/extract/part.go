@@ -4,6 +4,7 @@ import (
 	"context"
 	"log/slog"
 	"math"
+	"slices"
 
 	"github.com/planselect/planselect/internal/solve/gap"
 )
@@ -51,7 +52,7 @@ func (s *solver) newPart(g *graph, name string, hint map[int32]bool) *part {
 		p.offer(p.searcher.prefer(func(n int32) bool { return hint[g.nodes[n].origin] }))
 	}
 	costs := g.costs()
-	p.grain = gap.GrainOf(costs, p.cost)
+	p.grain = gap.GrainOf(slices.Values(costs), p.cost)
 	paths := p.searcher.trees.cheapestPaths(costs)
 	// Where nearly all is shared, paths price a class better than trees do.
 	p.offer(p.searcher.consider(g.planOf(paths.best)))

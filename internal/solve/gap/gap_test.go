@@ -2,6 +2,7 @@ package gap
 
 import (
 	"math"
+	"slices"
 	"testing"
 
 	"github.com/stretchr/testify/assert"
@@ -19,9 +20,9 @@ func TestABoundClosesACostWithinTheTolerance(t *testing.T) {
 }
 
 func TestBoundsRoundUpToTheGrain(t *testing.T) {
-	grain := GrainOf([]float64{0.5, 2, 3.5, 1e6 / 3}, 8)
+	grain := GrainOf(slices.Values([]float64{0.5, 2, 3.5, 1e6 / 3}), 8)
 	assert.Equal(t, Grain(0.5), grain)
 	assert.Equal(t, 7.5, grain.RoundUp(7.1, 8))
 	assert.InDelta(t, 7, grain.RoundUp(7+1e-12, 8), 1e-11)
-	assert.Equal(t, 7.1, GrainOf([]float64{1, 1.0 / 3}, 8).RoundUp(7.1, 8))
+	assert.Equal(t, 7.1, GrainOf(slices.Values([]float64{1, 1.0 / 3}), 8).RoundUp(7.1, 8))
 }

@@ -1,8 +1,8 @@
 package gap
 
 import (
+	"iter"
 	"math"
-	"slices"
 )
 
 // Grain is a step that divides the cost of every plan, or 0 if none is known.
@@ -11,23 +11,28 @@ type Grain float64
 
 // GrainOf returns the greatest common divisor of the costs, if they are decimal
 // numbers of a few places. Costs over limit, the best plan's, do not count.
-func GrainOf(costs []float64, limit float64) Grain {
+func GrainOf(costs iter.Seq[float64], limit float64) Grain {
 	for scale := 1.0; scale <= 1e6 && limit*scale < 1e9; scale *= 10 {
-		fractional := func(cost float64) bool {
-			return cost <= limit && math.Abs(cost*scale-math.Round(cost*scale)) > 1e-14*cost*scale
+		if divisor, whole := divisorOf(costs, limit, scale); whole {
+			return Grain(float64(divisor) / scale)
 		}
-		if slices.ContainsFunc(costs, fractional) {
-			continue
-		}
-		var divisor int64
-		for _, cost := range costs {
-			if cost <= limit {
-				divisor = gcd(divisor, int64(math.Round(cost*scale)))
-			}
-		}
-		return Grain(float64(divisor) / scale)
 	}
 	return 0
+}
+
+// divisorOf returns the greatest common divisor of the scaled costs, if all are whole.
+func divisorOf(costs iter.Seq[float64], limit, scale float64) (divisor int64, whole bool) {
+	for cost := range costs {
+		if cost > limit {
+			continue
+		}
+		scaled := cost * scale
+		if math.Abs(scaled-math.Round(scaled)) > 1e-14*scaled {
+			return 0, false
+		}
+		divisor = gcd(divisor, int64(math.Round(scaled)))
+	}
+	return divisor, true
 }
 
 func gcd(a, b int64) int64 {

@@ -1,6 +1,7 @@
 package rungraph
 
 import (
+	"iter"
 	"slices"
 	"sort"
 )
@@ -87,18 +88,18 @@ func (g *Graph) ChoiceOf(origins []EdgeID) Choice {
 	return c
 }
 
-// Costs lists the costs of all nodes and edges that have one.
-func (g *Graph) Costs() []float64 {
-	var costs []float64
-	for v := range g.Nodes {
-		if cost := g.Nodes[v].Cost; cost > 0 {
-			costs = append(costs, cost)
+// Costs yields the cost of each node and edge.
+func (g *Graph) Costs() iter.Seq[float64] {
+	return func(yield func(float64) bool) {
+		for v := range g.Nodes {
+			if !yield(g.Nodes[v].Cost) {
+				return
+			}
+		}
+		for e := range g.Edges {
+			if !yield(g.Edges[e].Cost) {
+				return
+			}
 		}
 	}
-	for e := range g.Edges {
-		if cost := g.Edges[e].Cost; cost > 0 {
-			costs = append(costs, cost)
-		}
-	}
-	return costs
 }

@@ -26,8 +26,8 @@ type apart struct {
 }
 
 // inParts returns a subgraph after the reductions, if it then falls into parts of
-// which none is most of it.
-func (r *relaxed) inParts(ctx context.Context, rest *rungraph.Graph) *rungraph.Graph {
+// which none is most of it, or if its largest part is at most a given size.
+func (r *relaxed) inParts(ctx context.Context, rest *rungraph.Graph, smallEnough float64) *rungraph.Graph {
 	const mostOfIt = 0.8
 	if r.unfolding.Items() <= fewItems || !r.Off.Runs(reduce.Splitting) || len(rest.Edges) == len(r.g.Edges) {
 		return nil
@@ -36,7 +36,7 @@ func (r *relaxed) inParts(ctx context.Context, rest *rungraph.Graph) *rungraph.G
 	if reduced == nil {
 		return rest // its search will find that it has no plan
 	}
-	if reduced.LargestPart(nil) > mostOfIt*float64(len(reduced.Edges)) {
+	if reduced.LargestPart(nil) > max(mostOfIt*float64(len(reduced.Edges)), smallEnough) {
 		return nil
 	}
 	return reduced
@@ -51,7 +51,7 @@ func (r *relaxed) comesApart(ctx context.Context) apart {
 	if rest == nil {
 		return apart{}
 	}
-	if parts := r.inParts(ctx, rest); parts != nil {
+	if parts := r.inParts(ctx, rest, 0); parts != nil {
 		return apart{parts, rungraph.None}
 	}
 	const half = 0.5

@@ -37,8 +37,9 @@ func (s *solver) newPart(ctx context.Context, g *rungraph.Graph, b brief, post f
 	if b.hint != nil {
 		hint = g.ChoiceOf(b.hint)
 	}
-	p.offer(p.planner.Plan(ctx, hint))
-	p.raise(reduce.PrivateCost(g))
+	var bound float64
+	s.pool.Both(func() { p.offer(p.planner.Plan(ctx, hint)) }, func() { bound = reduce.PrivateCost(g) })
+	p.raise(bound)
 	return p
 }
 
@@ -157,7 +158,7 @@ func (p *part) goal() branch.Goal {
 func (p *part) measureCosts() {
 	costs := p.g.Costs()
 	p.ceiling = 0
-	for _, cost := range costs {
+	for cost := range costs {
 		p.ceiling += cost
 	}
 	if p.Off.Runs(reduce.Grain) && p.best.Found() {

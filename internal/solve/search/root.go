@@ -32,11 +32,11 @@ func (r *relaxed) boundAndShrink(ctx context.Context) *rungraph.Graph {
 		if r.budgetLooksSlack() {
 			return nil
 		}
-		if rest := r.pruneForFreshStart(ctx); rest != nil {
+		if rest := r.pruneForFreshStart(ctx, now); rest != nil {
 			return rest
 		}
 		if r.planLags(ctx, now) && r.improve(ctx, r.relaxation) {
-			if rest := r.pruneForFreshStart(ctx); rest != nil {
+			if rest := r.pruneForFreshStart(ctx, now); rest != nil {
 				return rest
 			}
 		}
@@ -60,9 +60,14 @@ func (r *relaxed) gapAbove(s stage) float64 { return min(r.toBeat(), r.ceiling) 
 
 // planLags reports whether a better plan may do more for the gap than better shares.
 func (r *relaxed) planLags(ctx context.Context, s stage) bool {
-	const slowRise = 0.3
 	mayPay := r.misses == 0 && !r.defendsStart() && r.searchesPlans(r.relaxation)
-	return mayPay && s.nextRise < slowRise*r.gapAbove(s) && !r.done(ctx)
+	return mayPay && !r.risesFast(s) && !r.done(ctx)
+}
+
+// risesFast reports whether the next stage is likely to close much of the gap.
+func (r *relaxed) risesFast(s stage) bool {
+	const muchOfIt = 0.3
+	return s.nextRise >= muchOfIt*r.gapAbove(s)
 }
 
 // stalled reports whether branching will do more for the gap than better shares.
@@ -118,15 +123,20 @@ func (r *relaxed) refine(ctx context.Context, passes int) bool {
 	return r.relaxation.Refine(ctx, passes)
 }
 
-// pruneForFreshStart drops what reduced costs rule out. It returns the rest of the graph if
-// that is worth a fresh start: if it is much less, or falls into parts. A budget
-// would keep it in one piece.
-func (r *relaxed) pruneForFreshStart(ctx context.Context) *rungraph.Graph {
+// pruneForFreshStart drops what reduced costs rule out. It returns the rest of the
+// graph if that is worth a fresh start: if it is much less, at once or after the
+// reductions, or falls into parts. A budget would keep it in one piece.
+func (r *relaxed) pruneForFreshStart(ctx context.Context, now stage) *rungraph.Graph {
 	if r.g.Budgeted() {
 		r.prune(ctx)
 		return nil
 	}
-	rest := r.pruneGraph(ctx, littleLess*r.leftAtLastLook)
+	// A trial of the reductions costs several passes, and the next stage would outdate it.
+	most := littleLess * r.leftAtLastLook
+	if r.risesFast(now) {
+		most = min(most, muchLess)
+	}
+	rest := r.pruneGraph(ctx, most)
 	if rest == nil {
 		return nil
 	}
@@ -134,5 +144,5 @@ func (r *relaxed) pruneForFreshStart(ctx context.Context) *rungraph.Graph {
 	if r.leftAtLastLook <= muchLess {
 		return rest
 	}
-	return r.inParts(ctx, rest)
+	return r.inParts(ctx, rest, muchLess*float64(len(r.g.Edges)))
 }

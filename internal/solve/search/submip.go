@@ -32,15 +32,13 @@ func (r *relaxed) besideHiGHS(ctx context.Context, work int, builtin func()) err
 	subCtx, stop := context.WithCancel(ctx)
 	defer stop()
 	var err error
-	r.pool.Each(2, func(task int) {
-		if task == 1 {
-			err = sub.solveMIP(subCtx, model.Tuned, mipOptions{warm: true, maxNodes: work / workPerNode})
-			return
-		}
+	r.pool.Both(func() {
 		builtin()
 		if r.done(ctx) {
 			stop()
 		}
+	}, func() {
+		err = sub.solveMIP(subCtx, model.Tuned, mipOptions{warm: true, maxNodes: work / workPerNode})
 	})
 	if ctx.Err() == nil && r.done(ctx) {
 		return nil

@@ -58,6 +58,12 @@ func (p *Pool) Each(n int, task func(int)) {
 	<-p.idle
 }
 
+// Both runs two tasks, the first on the calling goroutine.
+func (p *Pool) Both(first, second func()) {
+	tasks := [...]func(){first, second}
+	p.Each(len(tasks), func(i int) { tasks[i]() })
+}
+
 func (p *Pool) tryAcquire() bool {
 	select {
 	case <-p.idle:
