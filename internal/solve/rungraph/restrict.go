@@ -100,7 +100,7 @@ func (g *Graph) remainder(dropped []bool, o ordering) remainder {
 	// Readers come first, so only an edge within a cycle can call for another sweep.
 	swept := make([]bool, len(g.Nodes))
 	var late []NodeID
-	sweep := func(v NodeID) {
+	follow := func(v NodeID) {
 		for e, end := g.edgeRange(v); e < end; e++ {
 			to := g.Edges[e].To
 			if dropped != nil && dropped[e] || !computable[to] {
@@ -116,12 +116,12 @@ func (g *Graph) remainder(dropped []bool, o ordering) remainder {
 	for _, v := range o.nodes {
 		swept[v] = true
 		if r.reached[v] {
-			sweep(v)
+			follow(v)
 		}
 		for len(late) > 0 {
 			next := late[len(late)-1]
 			late = late[:len(late)-1]
-			sweep(next)
+			follow(next)
 		}
 	}
 	return r
@@ -172,7 +172,7 @@ func (g *Graph) computable(dropped []bool, o ordering) []bool {
 		return true
 	}
 	if o.cycle != nil {
-		sweepUntilStable(o.nodes, true, update)
+		g.updateUntilStable(o.nodes, up, update)
 		return computable
 	}
 	for _, v := range slices.Backward(o.nodes) {

@@ -22,13 +22,14 @@ func (g *Graph) BottomUp(nodes []NodeID, update func(NodeID) bool) {
 		if cycle == 0 {
 			update(nodes[first])
 		} else {
-			sweepUntilStable(nodes[first:end], true, update)
+			g.updateUntilStable(nodes[first:end], up, update)
 		}
 		end = first
 	}
 }
 
-// TopDown is [Graph.BottomUp] with readers before their producers.
+// TopDown is [Graph.BottomUp] with readers before their producers. Its update
+// reports whether it changed something for the node's producers.
 func (g *Graph) TopDown(nodes []NodeID, update func(NodeID) bool) {
 	for first := 0; first < len(nodes); {
 		end, cycle := first+1, g.cycleOf(nodes[first])
@@ -38,7 +39,7 @@ func (g *Graph) TopDown(nodes []NodeID, update func(NodeID) bool) {
 		if cycle == 0 {
 			update(nodes[first])
 		} else {
-			sweepUntilStable(nodes[first:end], false, update)
+			g.updateUntilStable(nodes[first:end], down, update)
 		}
 		first = end
 	}
@@ -51,20 +52,64 @@ func (g *Graph) cycleOf(v NodeID) int32 {
 	return g.Nodes[v].Cycle
 }
 
-// sweepUntilStable goes back and forth, as in Yen's form of the Bellman-Ford
-// algorithm, so that a long path takes two sweeps whichever way it runs.
-func sweepUntilStable(nodes []NodeID, backward bool, update func(NodeID) bool) {
-	for changed := true; changed; backward = !backward {
-		changed = false
-		for i, v := range nodes {
-			if backward {
-				v = nodes[len(nodes)-1-i]
-			}
-			if update(v) {
-				changed = true
+// direction is the way in which a change spreads: up to readers, or down to producers.
+type direction bool
+
+const up, down direction = true, false
+
+// updateUntilStable is the Bellman-Ford algorithm. It first sweeps back and forth,
+// which needs no memory and settles most cycles. A path that zigzags through the
+// order would take a sweep for each step, so it then follows the changes by a queue.
+func (g *Graph) updateUntilStable(nodes []NodeID, spread direction, update func(NodeID) bool) {
+	const sweeps = 16
+	backward := spread == up
+	for range sweeps {
+		if !sweep(nodes, backward, update) {
+			return
+		}
+		backward = !backward
+	}
+	affected, idle := g.affectedBy(nodes, spread), map[NodeID]bool{}
+	for queue := slices.Clone(nodes); len(queue) > 0; queue = queue[1:] {
+		v := queue[0]
+		idle[v] = true
+		if !update(v) {
+			continue
+		}
+		for _, next := range affected[v] {
+			if idle[next] {
+				idle[next] = false
+				queue = append(queue, next)
 			}
 		}
 	}
+}
+
+func sweep(nodes []NodeID, backward bool, update func(NodeID) bool) (changed bool) {
+	for i, v := range nodes {
+		if backward {
+			v = nodes[len(nodes)-1-i]
+		}
+		if update(v) {
+			changed = true
+		}
+	}
+	return changed
+}
+
+// affectedBy lists the nodes to which a change at each of some nodes spreads.
+func (g *Graph) affectedBy(nodes []NodeID, spread direction) map[NodeID][]NodeID {
+	affected := make(map[NodeID][]NodeID, len(nodes))
+	for _, v := range nodes {
+		for _, e := range g.EdgesOf(v) {
+			if spread == up {
+				affected[e.To] = append(affected[e.To], v)
+			} else {
+				affected[v] = append(affected[v], e.To)
+			}
+		}
+	}
+	return affected
 }
 
 // AtOrUnder marks the marked edges and all that they lead to.
