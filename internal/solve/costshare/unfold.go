@@ -16,6 +16,9 @@ type Unfolding struct {
 	omitted []bool
 }
 
+// CutsFlows reports whether some flows were cut off, with all under them counted as free.
+func (u *Unfolding) CutsFlows() bool { return u.omitted != nil }
+
 // ErrNoTree says that some root has no tree, and so that the graph has no plan.
 var ErrNoTree = errors.New("a root has no tree")
 

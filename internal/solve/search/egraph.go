@@ -5,16 +5,23 @@ import (
 	"slices"
 
 	"github.com/planselect/planselect/internal/solve/extract"
+	"github.com/planselect/planselect/internal/solve/reduce"
 	"github.com/planselect/planselect/internal/solve/rungraph"
 )
 
-// isEGraph reports whether a part suits package extract better than cost
-// shares. It must have no requirement and no budget, which extract cannot state.
-// And it must have a long cycle or deeply nested forks, which the shares would
-// have to copy many times over.
-func isEGraph(g *rungraph.Graph, traits []rungraph.Trait) bool {
+// isConstrained reports whether the part has a budget or a requirement. Package
+// extract cannot state those.
+func (p *part) isConstrained() bool {
+	traits := p.planner.Checker().Traits()
+	return p.g.Budgeted() || slices.ContainsFunc(p.g.Roots, func(r rungraph.Root) bool { return traits[r.Node] != 0 || len(r.Required) > 0 })
+}
+
+// suitsExtraction reports whether the part has a long cycle or deeply nested forks,
+// which cost shares would have to copy many times over.
+func (p *part) suitsExtraction() bool {
 	const longCycle, deepForks = 16, 6
-	if g.Budgeted() || slices.ContainsFunc(g.Roots, func(r rungraph.Root) bool { return traits[r.Node] != 0 || len(r.Required) > 0 }) {
+	g := p.g
+	if !p.Off.Runs(reduce.Extraction) {
 		return false
 	}
 	// The nodes of a cycle are neighbours in the graph's order.
@@ -63,10 +70,14 @@ func newEGraph(g *rungraph.Graph) *eGraph {
 	return eg
 }
 
-// extract hands the part to the solver for e-graphs.
+// extract hands the part to the solver for e-graphs. If the part is constrained,
+// that gives a bound, and a plan only if it happens to meet the constraints.
 func (p *part) extract(ctx context.Context) error {
 	eg := newEGraph(p.g)
 	o := extract.Options{Pool: p.pool, Workers: 1, Gap: p.Gap, Logger: p.log, Progress: p.post}
+	if p.isConstrained() {
+		o.Progress = func(_, bound float64) { p.post(infinity, min(bound, p.best.Cost)) }
+	}
 	taken := make([]bool, len(p.g.Edges))
 	if p.plan != nil {
 		for _, e := range p.g.EdgesTaken(p.plan) {

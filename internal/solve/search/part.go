@@ -52,7 +52,7 @@ func (p *part) search(ctx context.Context) error {
 		return p.solvePlain(ctx)
 	case p.done(ctx):
 		return nil
-	case p.Off.Runs(reduce.Extraction) && isEGraph(p.g, p.planner.Checker().Traits()):
+	case !p.isConstrained() && p.suitsExtraction():
 		return p.extract(ctx)
 	case !p.Off.Runs(reduce.CostShares):
 		return p.finish(ctx, costshare.Draft{Choice: p.g.NewChoice(), Disputed: rungraph.None})
@@ -78,6 +78,13 @@ func (p *part) shareCosts(ctx context.Context) error {
 	}
 	if rest != nil {
 		return p.searchWithin(ctx, rest)
+	}
+
+	// Where the shares have had to cut flows off, the e-graph solver may bound better.
+	if !p.done(ctx) && r.unfolding.CutsFlows() && p.suitsExtraction() {
+		if err := p.extract(ctx); err != nil {
+			return err
+		}
 	}
 
 	// Branch on the shared runs, in turns of growing length, with the plan search

@@ -5,7 +5,9 @@ import (
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
+	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/require"
 
@@ -73,6 +75,51 @@ func TestALongCycleGoesToTheExtractorWithTheSameOptimum(t *testing.T) {
 		require.Equal(t, extracted.Cost, extracted.Bound, "seed %d", seed)
 		require.Equal(t, extracted.Cost, g.Cost(g.ChoiceOf(extracted.Edges)), "seed %d", seed)
 	}
+}
+
+// twoWayRoad is a line of groups that each read either neighbour, with data at one
+// end. Its runs form one cycle, and a plan is a path that zigzags through their order.
+func twoWayRoad(t *testing.T, length memo.GroupID, maxLatency time.Duration) *rungraph.Graph {
+	t.Helper()
+	var b memo.Builder
+	for v := range length {
+		b.Group(memo.Group{Key: fmt.Sprint(v)})
+	}
+	b.Add(memo.Candidate{Op: "source"})
+	for v := range length - 1 {
+		b.Add(memo.Candidate{Group: v + 1, Op: "on", Cost: 1, Latency: time.Millisecond, Inputs: []memo.Input{{Group: v}}})
+		b.Add(memo.Candidate{Group: v, Op: "back", Cost: 1, Latency: time.Millisecond, Inputs: []memo.Input{{Group: v + 1}}})
+	}
+	b.Add(memo.Candidate{Group: length / 2, Op: "slow source", Cost: float64(length), Latency: maxLatency})
+	b.AddQuery(memo.Query{Root: length / 2, MaxLatency: maxLatency})
+	m, err := b.Freeze()
+	return build(t, m, err)
+}
+
+func TestAValueSpreadsThroughALongCycleInLinearSteps(t *testing.T) {
+	g := twoWayRoad(t, 2000, 0)
+	depth, updates := slices.Repeat([]float64{infinity}, len(g.Nodes)), 0
+	g.BottomUp(g.AllNodes(), func(v rungraph.NodeID) bool {
+		updates++
+		was := depth[v]
+		if g.Nodes[v].Kind == rungraph.Run && len(g.EdgesOf(v)) == 0 {
+			depth[v] = g.Nodes[v].Cost
+		}
+		for _, e := range g.EdgesOf(v) {
+			depth[v] = min(depth[v], g.Nodes[v].Cost+depth[e.To])
+		}
+		return depth[v] < was
+	})
+	require.Equal(t, 1000.0, depth[g.Roots[0].Node])
+	require.Less(t, updates, 25*len(g.Nodes))
+}
+
+func TestTheExtractorBoundsALongCycleUnderALatencyBound(t *testing.T) {
+	outcome, trace := solveLogged(t, twoWayRoad(t, 100, 80*time.Millisecond), Options{})
+	require.Contains(t, trace, "msg=extraction")
+	require.NotContains(t, trace, "branching")
+	require.Equal(t, 50.0, outcome.Cost)
+	require.Equal(t, 50.0, outcome.Bound)
 }
 
 // clusters has many small covers, which one view that some of their queries can read ties together.
