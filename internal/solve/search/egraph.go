@@ -9,6 +9,9 @@ import (
 	"github.com/planselect/planselect/internal/solve/rungraph"
 )
 
+// isEGraph reports whether package extract should solve the part alone.
+func (p *part) isEGraph() bool { return !p.isConstrained() && p.suitsExtraction() }
+
 // isConstrained reports whether the part has a budget or a requirement. Package
 // extract cannot state those.
 func (p *part) isConstrained() bool {
@@ -73,11 +76,24 @@ func newEGraph(g *rungraph.Graph) *eGraph {
 // extract hands the part to the solver for e-graphs. If the part is constrained,
 // that gives a bound, and a plan only if it happens to meet the constraints.
 func (p *part) extract(ctx context.Context) error {
-	eg := newEGraph(p.g)
-	o := extract.Options{Pool: p.pool, Workers: 1, Gap: p.Gap, Logger: p.log, Progress: p.post}
+	o := extract.Options{Gap: p.Gap, Logger: p.log, Progress: p.post}
 	if p.isConstrained() {
 		o.Progress = func(_, bound float64) { p.post(infinity, min(bound, p.best.Cost)) }
 	}
+	plan, bound, err := p.runExtractor(ctx, o)
+	if err != nil {
+		return err
+	}
+	p.offer(plan)
+	p.raise(bound)
+	p.trace("extraction")
+	return nil
+}
+
+// runExtractor starts from the best plan. It returns no plan that is not valid.
+func (p *part) runExtractor(ctx context.Context, o extract.Options) (rungraph.Choice, float64, error) {
+	eg := newEGraph(p.g)
+	o.Pool, o.Workers = p.pool, 1
 	taken := make([]bool, len(p.g.Edges))
 	if p.plan != nil {
 		for _, e := range p.g.EdgesTaken(p.plan) {
@@ -91,7 +107,7 @@ func (p *part) extract(ctx context.Context) error {
 	}
 	result, err := extract.Solve(ctx, &eg.Graph, o)
 	if err != nil {
-		return err
+		return nil, 0, err
 	}
 	clear(taken)
 	for _, n := range result.Choice {
@@ -105,10 +121,8 @@ func (p *part) extract(ctx context.Context) error {
 			c[s] = slot.First + rungraph.EdgeID(i)
 		}
 	}
-	if p.planner.Checker().Valid(c) {
-		p.offer(c)
+	if !p.planner.Checker().Valid(c) {
+		c = nil
 	}
-	p.raise(result.Bound)
-	p.trace("extraction")
-	return nil
+	return c, result.Bound, nil
 }

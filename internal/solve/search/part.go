@@ -6,6 +6,7 @@ import (
 
 	"github.com/planselect/planselect/internal/solve/branch"
 	"github.com/planselect/planselect/internal/solve/costshare"
+	"github.com/planselect/planselect/internal/solve/extract"
 	"github.com/planselect/planselect/internal/solve/gap"
 	"github.com/planselect/planselect/internal/solve/greedy"
 	"github.com/planselect/planselect/internal/solve/reduce"
@@ -38,9 +39,22 @@ func (s *solver) newPart(ctx context.Context, g *rungraph.Graph, b brief, post f
 		hint = g.ChoiceOf(b.hint)
 	}
 	var bound float64
-	s.pool.Both(func() { p.offer(p.planner.Plan(ctx, hint)) }, func() { bound = reduce.PrivateCost(g) })
+	s.pool.Both(func() { p.planFirst(ctx, hint) }, func() { bound = reduce.PrivateCost(g) })
 	p.raise(bound)
 	return p
+}
+
+// planFirst makes the first plan. On a long cycle the greedy planner would price
+// all of it again for each query, where the solver for e-graphs does so once.
+func (p *part) planFirst(ctx context.Context, hint rungraph.Choice) {
+	if hint == nil && p.Effort == Prove && p.isEGraph() {
+		// An error will come again in the search, which reports it.
+		plan, _, _ := p.runExtractor(ctx, extract.Options{Greedy: true})
+		p.offer(plan)
+	}
+	if !p.best.Found() {
+		p.offer(p.planner.Plan(ctx, hint))
+	}
 }
 
 // search picks the solver for the part.
@@ -52,7 +66,7 @@ func (p *part) search(ctx context.Context) error {
 		return p.solvePlain(ctx)
 	case p.done(ctx):
 		return nil
-	case !p.isConstrained() && p.suitsExtraction():
+	case p.isEGraph():
 		return p.extract(ctx)
 	case !p.Off.Runs(reduce.CostShares):
 		return p.finish(ctx, costshare.Draft{Choice: p.g.NewChoice(), Disputed: rungraph.None})

@@ -13,7 +13,7 @@ import (
 // than the tree has. It seldom beats the tree, unless the shares leave out
 // something that matters.
 const (
-	workPerEdge          = 100_000
+	workPerEdge          = 1_000_000
 	workPerEdgeIfInexact = 5_000
 	// workPerNode likewise bounds its own tree.
 	workPerNode = 500_000
