@@ -6,8 +6,10 @@ const (
 	// Penalties stay within these multiples of the item's price.
 	minPenalty = 1e-6
 	maxPenalty = 3.0
-	// A penalty grows only up to this multiple of what its root pays.
-	penaltyPerPayment = 1.0
+	// A penalty grows only up to these multiples of what its root pays, or of an
+	// equal share of its item, whichever is more.
+	penaltyPerPayment    = 0.5
+	penaltyPerEqualShare = 2.0
 	// It changes by penaltyStep when one residual is lopsided times the other.
 	penaltyStep = 1.2
 	lopsided    = 2.0
@@ -234,8 +236,10 @@ func (r *Relaxation) adaptPenalty(k *stake, share, step float64) {
 	moved := math.Abs(float64(float32(k.flow)-k.lastFlow)) * k.penalty
 	switch {
 	case pushed > lopsided*moved+noise*k.penalty:
-		// Steps far above what the root pays in all make the shares oscillate.
-		most := penaltyPerPayment * max(r.mixes[k.root].pays, share)
+		// Steps far above what the root pays in all make the shares oscillate. But a
+		// root that has paid nothing so far must be able to start.
+		equalShare := cost / float64(r.p.items[k.item].holders)
+		most := max(penaltyPerPayment*max(r.mixes[k.root].pays, share), penaltyPerEqualShare*equalShare)
 		k.penalty = max(min(k.penalty*step, most), minPenalty*cost)
 	case moved > lopsided*pushed+noise*k.penalty:
 		k.penalty = max(k.penalty/step, minPenalty*cost)

@@ -179,6 +179,33 @@ func TestTheBoundReachesTheLinearRelaxation(t *testing.T) {
 	}
 }
 
+// In a set cover many roots pay nothing, until the items that served them are banned.
+func TestSharesCatchUpQuicklyAfterABan(t *testing.T) {
+	soon, atLast := 0.0, 0.0
+	for seed := range uint64(4) {
+		m, err := memotest.Locations(seed, 150, 200, 15, 0)
+		_, r := relax(t, unequalViews(graphOf(t, m, err)), 300)
+		var bans []Ruling
+		for _, u := range r.Uses(r.FixByReducedCost(math.MaxFloat64)) {
+			if u.Level > 0.5 {
+				bans = append(bans, Ruling{u.Item, Banned})
+			}
+		}
+		child := r.Restrict(nil, bans)
+		child.Refine(t.Context(), 20)
+		soon += child.Bound() - r.Bound()
+		child.Refine(t.Context(), 1000)
+		atLast += child.Bound() - r.Bound()
+	}
+	require.Positive(t, atLast)
+	require.Greater(t, soon, 0.65*atLast)
+}
+
+// unequalViews spreads the costs of a graph's views from 1 to 20.
+func unequalViews(g *rungraph.Graph) *rungraph.Graph {
+	return g.WithNodes(func(v rungraph.NodeID, n *rungraph.Node) { n.Cost *= float64(1 + v%20) })
+}
+
 func TestThousandsOfKeepsUnfoldToALinearSize(t *testing.T) {
 	const queries = 3000
 	u, err := Unfold(t.Context(), histories(t, 1, queries, 0))
