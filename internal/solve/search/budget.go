@@ -19,7 +19,7 @@ func (r *relaxed) budgetLooksSlack() bool {
 func (r *relaxed) searchWithoutBudget(ctx context.Context) error {
 	p := r.part
 	r.triedWithoutBudget = true
-	b := brief{hint: p.best.Edges, cutoff: p.cutoff, depth: p.depth + 1}
+	b := brief{hint: p.best.Edges, cutoff: p.cutoff, depth: p.depth + 1, giveWay: p.giveWay}
 	b.report = func(now progress.State) { p.post(infinity, min(now.Bound, p.cutoff)) }
 	free, err := p.solve(ctx, p.g.WithRoots(p.g.Roots, infinity), b)
 	if c := p.g.ChoiceOf(free.Edges); free.Found() && p.planner.Checker().Valid(c) {

@@ -110,6 +110,10 @@ func (p *part) shareCosts(ctx context.Context) error {
 		if a := tree.hasComeApart(ctx); a.g != nil {
 			return p.searchApart(ctx, a)
 		}
+		// Or else a few hard parts would leave all others at their first plans.
+		if tree.growing(ctx) {
+			p.giveWay()
+		}
 	}
 	if p.done(ctx) {
 		return nil
@@ -129,6 +133,7 @@ func (p *part) finish(ctx context.Context, draft costshare.Draft) error {
 	if p.done(ctx) {
 		return nil
 	}
+	p.giveWay()
 	if p.library() != nil {
 		if err := p.solveTuned(ctx); err != nil || p.done(ctx) {
 			return err

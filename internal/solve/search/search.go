@@ -98,7 +98,7 @@ func Solve(ctx context.Context, g *rungraph.Graph, o Options) (Outcome, error) {
 	if len(g.Edges) < fewEdges {
 		s.pool = nil
 	}
-	b := brief{hint: o.Start, cutoff: infinity, report: o.Progress}
+	b := brief{hint: o.Start, cutoff: infinity, report: o.Progress, giveWay: func() {}}
 	if o.Cutoff > 0 {
 		b.cutoff = o.Cutoff
 	}
@@ -116,6 +116,8 @@ type brief struct {
 	// depth counts the searches around this one.
 	depth  int
 	report func(progress.State)
+	// giveWay searches the parts that have not begun, here and in the searches around.
+	giveWay func()
 }
 
 // solve reduces a graph, splits it into parts that share nothing, and searches those.
@@ -145,7 +147,11 @@ func (s *solver) solve(ctx context.Context, g *rungraph.Graph, b brief) (Outcome
 	for i, others := range boundsOfOthers(parts) {
 		parts[i].cutoff = max(b.cutoff-others, 0)
 	}
-	s.pool.Each(len(parts), func(i int) {
+	s.pool.EachGivingWay(len(parts), func(i int, giveWay func()) {
+		parts[i].giveWay = func() {
+			giveWay()
+			b.giveWay()
+		}
 		errs[i] = parts[i].search(ctx)
 		if errs[i] != nil || parts[i].best.Infeasible() {
 			stop()

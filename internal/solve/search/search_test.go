@@ -2,6 +2,7 @@ package search
 
 import (
 	"bytes"
+	"context"
 	"fmt"
 	"log/slog"
 	"math/rand/v2"
@@ -11,6 +12,7 @@ import (
 
 	"github.com/stretchr/testify/require"
 
+	"github.com/planselect/planselect/internal/solve/progress"
 	"github.com/planselect/planselect/internal/solve/reduce"
 	"github.com/planselect/planselect/internal/solve/rungraph"
 	"github.com/planselect/planselect/internal/testutil/memotest"
@@ -166,6 +168,35 @@ func TestAHubIsDecidedSoThatTheRestFallsApart(t *testing.T) {
 		require.InEpsilon(t, best.Cost, r.best.Cost, 1e-9, "seed %d", seed)
 		require.InEpsilon(t, best.Cost, r.best.Bound, 1e-9, "seed %d", seed)
 	}
+}
+
+func TestAHardPartGivesWayToTheOthers(t *testing.T) {
+	var b memo.Builder
+	r := rand.New(rand.NewPCG(1, 0))
+	for part, size := range []int{400, 30} {
+		var views []memo.GroupID
+		for v := range size / 2 {
+			views = append(views, b.Group(memo.Group{Key: fmt.Sprint("view ", part, v)}))
+			b.Add(memo.Candidate{Group: views[v], Op: "keep", Cost: 1 + r.Float64()/10, Placement: memo.Placement{Materialization: memo.Kept}})
+		}
+		for q := range size {
+			result := b.Group(memo.Group{Key: fmt.Sprint("result ", part, q)})
+			for _, v := range r.Perm(len(views))[:5] {
+				b.Add(memo.Candidate{Group: result, Op: "read", Inputs: []memo.Input{{Group: views[v]}}})
+			}
+			b.AddQuery(memo.Query{Root: result})
+		}
+	}
+	m, err := b.Freeze()
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	outcome, err := Solve(ctx, build(t, m, err), Options{Workers: 1, Progress: func(now progress.State) {
+		if now.PartsDone > 0 {
+			cancel()
+		}
+	}})
+	require.NoError(t, err)
+	require.Less(t, outcome.Bound, 0.99*outcome.Cost, "the small part waited until the large one was proved")
 }
 
 func TestACutoffEndsTheSearchWithABoundThere(t *testing.T) {

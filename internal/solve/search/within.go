@@ -28,5 +28,7 @@ func (p *part) searchSome(ctx context.Context, some *rungraph.Graph, report func
 	case ctx.Err() != nil:
 		return Outcome{Cost: infinity}, nil //nolint:nilerr // A search that is cut short has not failed.
 	}
-	return p.solve(ctx, some, brief{hint: p.best.Edges, cutoff: p.toBeat(), bytePrice: p.bytePrice, depth: p.depth + 1, report: report})
+	b := p.brief
+	b.hint, b.cutoff, b.depth, b.report = p.best.Edges, p.toBeat(), p.depth+1, report
+	return p.solve(ctx, some, b)
 }

@@ -58,6 +58,20 @@ func (p *Pool) Each(n int, task func(int)) {
 	<-p.idle
 }
 
+// EachGivingWay is Each for tasks that may turn out to be endless. Such a task can
+// call giveWay, which first runs all the tasks that have not begun.
+func (p *Pool) EachGivingWay(n int, task func(i int, giveWay func())) {
+	var next atomic.Int64
+	var giveWay func()
+	runNext := func(int) {
+		if i := int(next.Add(1)) - 1; i < n {
+			task(i, giveWay)
+		}
+	}
+	giveWay = func() { p.Each(n-int(next.Load()), runNext) }
+	p.Each(n, runNext)
+}
+
 // Both runs two tasks, the first on the calling goroutine.
 func (p *Pool) Both(first, second func()) {
 	tasks := [...]func(){first, second}
