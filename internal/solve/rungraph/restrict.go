@@ -141,8 +141,7 @@ func (g *Graph) restrict(dropped, settled []bool, o ordering) (*Graph, int) {
 		}
 	}
 	nodes := slices.DeleteFunc(o.nodes, func(v NodeID) bool { return !r.reached[v] || g.Nodes[v].Kind == Settled })
-	c := copier{g: g, usable: r.usable, settled: settled, renumbered: make([]NodeID, len(g.Nodes))}
-	rest := c.copy(nodes, roots, r.edges)
+	rest := newCopier(g, r.usable, settled).copy(nodes, roots, r.edges)
 	rest.Cyclic = false
 	for i, v := range nodes {
 		rest.Nodes[i].Cycle = 0
@@ -179,56 +178,4 @@ func (g *Graph) computable(dropped []bool, o ordering) []bool {
 		update(v)
 	}
 	return computable
-}
-
-// copier copies sets of nodes of one graph into graphs of their own.
-type copier struct {
-	g *Graph
-	// usable is by edge, and nil if all are.
-	usable     []bool
-	settled    []bool
-	renumbered []NodeID
-}
-
-// copy needs nodes to hold every producer that they read, but for settled ones.
-func (c copier) copy(nodes []NodeID, roots []Root, edges int) *Graph {
-	g, slots := c.g, 0
-	for i, v := range nodes {
-		c.renumbered[v] = NodeID(i)
-		slots += len(g.SlotsOf(v))
-	}
-	out := &Graph{Memo: g.Memo, Contexts: g.Contexts, Roots: roots, MaxHeld: g.MaxHeld}
-	out.Nodes, out.Slots, out.Edges = make([]Node, 0, len(nodes)+1), make([]Slot, 0, slots), make([]Edge, 0, edges)
-	leaf, needsLeaf := NodeID(len(nodes)), false
-	for _, v := range nodes {
-		n := g.Nodes[v]
-		n.First = SlotID(len(out.Slots))
-		for _, s := range g.SlotsOf(v) {
-			first := EdgeID(len(out.Edges))
-			for e := s.First; e < s.End; e++ {
-				if c.usable != nil && !c.usable[e] {
-					continue
-				}
-				edge := g.Edges[e]
-				if g.Nodes[edge.To].Kind == Settled || c.settled != nil && c.settled[edge.To] {
-					edge.To, needsLeaf = leaf, true
-				} else {
-					edge.To = c.renumbered[edge.To]
-				}
-				out.Edges = append(out.Edges, edge)
-			}
-			s.Owner, s.First, s.End = c.renumbered[v], first, EdgeID(len(out.Edges))
-			out.Slots = append(out.Slots, s)
-		}
-		n.End = SlotID(len(out.Slots))
-		out.Nodes = append(out.Nodes, n)
-		out.Cyclic = out.Cyclic || n.Cycle != 0
-	}
-	if needsLeaf {
-		out.Nodes = append(out.Nodes, Node{Kind: Settled, Candidate: None})
-	}
-	for i := range roots {
-		roots[i].Node = c.renumbered[roots[i].Node]
-	}
-	return out
 }

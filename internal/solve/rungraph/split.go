@@ -41,7 +41,7 @@ func (g *Graph) Split() []*Graph {
 	}
 	slices.SortStableFunc(parts, func(a, b *part) int { return cmp.Compare(b.edges, a.edges) })
 
-	c := copier{g: g, renumbered: make([]NodeID, len(g.Nodes))}
+	c := newCopier(g, nil, nil)
 	graphs := make([]*Graph, len(parts))
 	for i, p := range parts {
 		graphs[i] = c.copy(p.nodes, p.roots, p.edges)

@@ -47,6 +47,12 @@ func (p *part) relax(ctx context.Context) *relaxed {
 		r.solution = u.SolutionOf(p.plan)
 	}
 	r.boundTheRest(r.relaxation.Bound())
+	// The greedy plan opens nothing that pays only if many read it, and so can cost
+	// many times the optimum. Even the first shares see most of that.
+	const farOver = 2
+	if !r.done(ctx) && r.toBeat() > farOver*r.best.Bound {
+		r.take(ctx, r.relaxation.RoundGreedily())
+	}
 	r.trace("first shares", slog.Int("items", u.Items()), slog.Int("size", u.Size()))
 	return r
 }
