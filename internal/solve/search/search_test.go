@@ -265,3 +265,21 @@ func TestEachMoveOfThePlanSearchFindsBetterPlans(t *testing.T) {
 	require.Positive(t, finders["swaps"])
 	require.Positive(t, finders["dive"])
 }
+
+func TestTheFirstSharesMendAGreedyPlanThatIsFarOff(t *testing.T) {
+	// The view costs three scans, so no query opens it for itself.
+	const queries = 30
+	var b memo.Builder
+	view := b.Group(memo.Group{Key: "view"})
+	b.Add(memo.Candidate{Group: view, Op: "view", Cost: 3, Placement: memo.Placement{Materialization: memo.Shared}})
+	for q := range queries {
+		answer := b.Group(memo.Group{Key: fmt.Sprint(q)})
+		b.Add(memo.Candidate{Group: answer, Op: "scan", Cost: 1})
+		b.Add(memo.Candidate{Group: answer, Op: "read", Inputs: []memo.Input{{Group: view}}})
+		b.AddQuery(memo.Query{Root: answer})
+	}
+	m, err := b.Freeze()
+	_, trace := solveLogged(t, build(t, m, err), Options{})
+	require.Regexp(t, `msg="first plan" .* cost=30 `, trace)
+	require.Regexp(t, `msg="first shares" .* cost=3 `, trace)
+}
