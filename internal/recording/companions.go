@@ -92,7 +92,7 @@ func (r *round) slow(s *site) *read {
 		return nil
 	}
 	x := &read{site: s, kind: slowed, from: p, rows: s.Normal, points: 1, multiple: 1}
-	x.Text = regrouped(s, p.name, false)
+	x.Text = regrouped(s, p, p.name)
 	x.label = effect.Label{Kind: effect.Delayed, Late: slowInterval}
 	return x
 }
@@ -133,6 +133,6 @@ func (r *round) recordedSubquery(st *stage) *read {
 		}
 		return arg.String()
 	})
-	x.Text = regrouped(call, x.Text, false)
+	x.Text = regrouped(call, p, x.Text)
 	return x
 }

@@ -180,7 +180,7 @@ func (r *round) charted(x *read, finer bool) *read {
 	g := r.groups[x.from.at.group]
 	x.kind, x.label = charted, effect.Label{Kind: effect.Delayed, Late: g.every + g.source.Offset}
 	x.subtotals = finer && x.site.view.Op == "sum"
-	x.Text = regrouped(x.site, x.Text, finer)
+	x.Text = regrouped(x.site, x.from, x.Text)
 	return x
 }
 

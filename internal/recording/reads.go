@@ -174,23 +174,19 @@ func (r *round) share(s *site, p *producer) *read {
 		x.kind, x.label = acrossGroups, effect.Label{Kind: effect.Delayed, Late: r.groups[p.at.group].every}
 	}
 	x.subtotals = finer && s.view.Op == "sum"
-	x.Text = regrouped(s, x.Text, finer)
+	x.Text = regrouped(s, p, x.Text)
 	return x
 }
 
-// regrouped aggregates recorded series to a site's labels. Where those are all
-// known it does so even if no two series merge: that takes off the recorded name
-// and every label that the rule or its ruler added.
-func regrouped(s *site, series string, finer bool) string {
-	op := cmp.Or(regroupers[s.view.Op], "sum")
-	switch {
-	case s.Closed():
-		return term.Aggregate(op, s.Labels, series)
-	case finer:
-		return term.Aggregate(op, s.view.By, series)
-	default:
+// regrouped aggregates the series of a producer to a site's labels, if they can
+// have others: of a finer grouping, or set by the rule. Where the site's are all
+// known it always does so, which also takes off the recorded name and every label
+// that the ruler added.
+func regrouped(s *site, p *producer, series string) string {
+	if !s.Closed() && len(p.static) == 0 && s.Labels.Holds(p.root.Labels) {
 		return series
 	}
+	return term.Aggregate(cmp.Or(regroupers[s.view.Op], "sum"), s.Labels, series)
 }
 
 func rangeOf(d time.Duration) string { return "[" + normal.Duration(d) + "]" }

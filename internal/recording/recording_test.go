@@ -42,6 +42,20 @@ func TestRulesShareWhatTheyHaveInCommon(t *testing.T) {
 			[]string{`x = sum by (job) (rate(a[5m])) ; labels: {of: a}`, `x = sum by (job) (rate(b[5m])) ; labels: {of: b}`, "A = sum by (job) (rate(b[5m])) > 1"},
 			[]string{"x = sum by (job) (rate(a[5m]))", "x = sum by (job) (rate(b[5m]))", `A = sum by (job) (<x{of="b"}>) > 1`},
 		},
+		"an earlier rule that sets a label which it has summed away": {
+			[]string{
+				`x = sum without (pod) (rate(a[5m])) ; labels: {pod: all}`, "y = sum without (pod) (rate(a[5m])) * 60",
+				"A = max by (pod) (sum without (pod) (rate(a[5m]))) > 0",
+			},
+			[]string{
+				"x = sum without (pod) (rate(a[5m]))", `y = sum without (pod) (<x{pod="all"}>) * 60`,
+				`A = max by (pod) (sum without (pod) (<x{pod="all"}>)) > 0`,
+			},
+		},
+		"an earlier rule that sets a label which its function has dropped": {
+			[]string{`x = histogram_quantile(0.9, rate(a[5m])) ; labels: {le: none}`, "y = histogram_quantile(0.9, rate(a[5m])) * 1000"},
+			[]string{"x = histogram_quantile(0.9, rate(a[5m]))", `y = sum without (le) (<x{le="none"}>) * 1000`},
+		},
 		"a wider selection": {
 			[]string{`x = sum(rate(a{code="500"}[5m])) / sum(rate(a[5m]))`},
 			[]string{`new1 = sum by (code) (rate(a[5m]))`, `x = sum(<new1{code="500"}>) / sum(<new1>)`},
