@@ -276,6 +276,10 @@ func checkPanel(r *round, x *read) doubt {
 	switch m := r.workload.Metrics[x.from.name]; {
 	case slices.ContainsFunc(p.requests, func(sent request) bool { return sent.Filtered }):
 		return because("a viewer of %s can filter by labels that a recorded series lacks", p.name())
+	case !x.site.Trails() || x.Span.ReadsRequest():
+		return because("%s depends on the time range or the step of %s, or on later samples", brief(x.site.Term), p.name())
+	case x.site.IsSorted() && slices.ContainsFunc(p.requests, func(sent request) bool { return sent.Step == 0 }):
+		return because("%s shows the order of %s, which recorded series lack", p.name(), brief(x.site.Term))
 	case p.reach() > longestWarmUp:
 		return because("%s shows fixed dates, or more than a year", p.name())
 	case x.from.fresh && !r.WarmUp:

@@ -106,11 +106,8 @@ func (r *round) subqueryStage(call *site, subquery *term.Term) *stage {
 	if !summarizes || step < time.Second || 2*step > subquery.Range() || subquery.Selectors != call.Selectors || subquery.Selectors == 0 {
 		return nil
 	}
-	for source := range subquery.Sources() {
-		// Such a window means something else at a subquery's step than in a rule.
-		if source.Normal.Window.Anchor != normal.AtEvaluation {
-			return nil
-		}
+	if !subquery.Trails() {
+		return nil
 	}
 	return &stage{site: call, window: subquery.Range(), step: step, subquery: true, stated: subquery.Normal.Step > 0}
 }

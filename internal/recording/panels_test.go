@@ -86,6 +86,37 @@ func TestAPanelStaysIfNoRuleHoldsItForEveryValue(t *testing.T) {
 	}
 }
 
+func TestNothingIsRecordedThatDependsOnAPanelsRequest(t *testing.T) {
+	for _, expr := range []string{
+		"sum by (job) (rate(a[5m])) and on (job) topk(1, sum by (job) (rate(a[1h] @ end())))",
+		"sum(rate(a[5m])) / sum(rate(a[5m] @ start()))",
+		"sum(rate(a[5m])) / sum(rate(a[5m] offset -10m))",
+		"sum(rate(a[5m + step()]))",
+		"sum(increase(a[1h + range()]))",
+	} {
+		rules, report := chartInTwoSteps(t, fileOf("x = up"), expr)
+		require.Equal(t, fileOf("x = up"), rules, expr)
+		require.Empty(t, report.Panels, expr)
+		require.Contains(t, checksOf(report), "panel", expr)
+	}
+
+	_, report := plan(t, charting(), fileOf("x = sum(rate(a[5m]))"), dashboardOf("sum(rate(a[5m + step()]))"), measured, history("x", "7h"))
+	require.Empty(t, report.Panels)
+}
+
+func TestAnInstantPanelKeepsItsOrder(t *testing.T) {
+	const unsorted = "sum by (code) (rate(a[5m]))"
+	for expr, want := range map[string][]string{
+		"sort_desc(" + unsorted + ")":     {unsorted},
+		"100 * topk(2, " + unsorted + ")": {},
+		"sum(topk(2, " + unsorted + "))":  {"sum(topk(2, " + unsorted + "))"},
+	} {
+		table := strings.NewReplacer(`"expr"`, `"instant": true, "expr"`, `"1m"`, `"5s"`).Replace(dashboardOf(expr))
+		_, report := plan(t, warming(charting()), fileOf("x = up"), table, measured)
+		require.ElementsMatch(t, want, each(report.NewRules, func(added NewRule) string { return added.Expr }), expr)
+	}
+}
+
 func TestAPanelReadsAnExistingRuleFirst(t *testing.T) {
 	const expr = `max by (code) (rate(a{job=~"$job"}[5m])) > $limit`
 	changed := func(rule string) []string {

@@ -142,6 +142,11 @@ func TestALongSubqueryIsRecordedAtItsStep(t *testing.T) {
 	require.InDelta(t, 500, report.SamplesAfter, 2)
 	requireSettled(t, staging(), out)
 
+	// At a past step these have another value than a rule would have recorded then.
+	for _, inner := range []string{"rate(a[5m] offset -10m)", "rate(a[5m] @ end())", "max_over_time(a[5m:1m] @ end())"} {
+		requireSettled(t, staging(), fileOf("x = max_over_time(sum(b * "+inner+")[1d:1m])"), measured)
+	}
+
 	text := fileOf("x = quantile_over_time(0.9, sum(rate(a[5m]))[1h:2m])")
 	out, _ = plan(t, staging(), text)
 	data, times := &memstore.Store{}, minutes(70, 1)

@@ -2,6 +2,7 @@ package term
 
 import (
 	"fmt"
+	"slices"
 	"sort"
 	"strings"
 
@@ -55,6 +56,18 @@ type Span []parser.Item
 
 func (s Span) start() int { return int(s[0].Pos) }
 func (s Span) end() int   { return int(s[len(s)-1].PositionRange().End) }
+
+// ReadsRequest reports whether the span calls start(), end(), step() or range(),
+// which mean something else in each request. A term cannot tell, as its durations
+// are resolved.
+func (s Span) ReadsRequest() bool {
+	for i, token := range s[1:] {
+		if token.Typ == parser.LEFT_PAREN && slices.Contains([]string{"start", "end", "step", "range"}, strings.ToLower(s[i].Val)) {
+			return true
+		}
+	}
+	return false
+}
 
 // Find returns the span of a term of the source. The parser's idea of where a
 // term ends can be off near a comment, so Find reads the span back, and reports

@@ -135,6 +135,20 @@ func (t *Term) IsVector() bool { return t.Normal.Type == parser.ValueTypeVector 
 // Closed reports whether the term's labels are all known.
 func (t *Term) Closed() bool { return !t.Labels.Without }
 
+// Trails reports whether all windows of the term follow the evaluation time and
+// lie in its past. Only then is what a rule recorded at some moment the value that
+// a later query finds for that moment.
+func (t *Term) Trails() bool {
+	return t.Normal.Window.Trails() && !slices.ContainsFunc(t.Args, func(arg *Term) bool { return !arg.Trails() })
+}
+
+// IsSorted reports whether an instant query may get the term's series in an order
+// that means something. Recording loses it.
+func (t *Term) IsSorted() bool {
+	sorts := t.Is("sort", "sort_desc", "sort_by_label", "sort_by_label_desc", "topk", "bottomk")
+	return sorts || !t.MergesRows() && slices.ContainsFunc(t.SeriesArgs(), (*Term).IsSorted)
+}
+
 // readsClock reports whether the term is a call such as time() or hour().
 func (t *Term) readsClock() bool {
 	return t.Normal.Kind == normal.Call && len(t.Args) == 0 && !t.Is("pi")
