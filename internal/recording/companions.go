@@ -83,6 +83,10 @@ func (r *round) slow(s *site) *read {
 			return nil
 		}
 	}
+	if s.Flickers() {
+		// A slower group could miss the moment at which an alert fires.
+		return nil
+	}
 	var moved effect.Label
 	if s.inexact {
 		moved = s.in.label

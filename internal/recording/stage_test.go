@@ -169,6 +169,13 @@ func TestALongWindowMovesToASlowerGroup(t *testing.T) {
 	require.Len(t, report.Reached, 1)
 	requireSettled(t, o, out, measured)
 
+	// Each of these can hold for less than the slower interval.
+	for _, expr := range []string{
+		"max(last_over_time(a[1d])) > 5", "max(irate(a[1d])) > 5", "max(idelta(a[1d])) > 5", "sum(rate(a[1d])) * scalar(minute() == bool 9) > 5",
+	} {
+		requireSettled(t, o, fileOf("A = "+expr), measured)
+	}
+
 	// One group alone, as Mimir's API takes it, has no room for another.
 	requireSettled(t, o, "name: g\ninterval: 30s\nrules: [{record: x, expr: 'sum(rate(a[1h]))'}]", measured)
 }

@@ -149,6 +149,12 @@ func (t *Term) IsSorted() bool {
 	return sorts || !t.MergesRows() && slices.ContainsFunc(t.SeriesArgs(), (*Term).IsSorted)
 }
 
+// Flickers reports whether the term can have a value for a moment only, however
+// long its windows are: it reads the clock, or just a window's last samples.
+func (t *Term) Flickers() bool {
+	return t.readsClock() || t.Is("last_over_time", "irate", "idelta") || slices.ContainsFunc(t.Args, (*Term).Flickers)
+}
+
 // readsClock reports whether the term is a call such as time() or hour().
 func (t *Term) readsClock() bool {
 	return t.Normal.Kind == normal.Call && len(t.Args) == 0 && !t.Is("pi")
