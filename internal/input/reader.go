@@ -1,6 +1,7 @@
 package input
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/planselect/planselect/internal/input/document"
@@ -24,6 +25,8 @@ type reader struct {
 	object document.Value
 	// parent is the nearest mapping around a value that a search found.
 	parent document.Value
+	// sign is the ruler that a key around the value names, if any.
+	sign rulefile.Ruler
 	// ruleLists counts the lists of groups that were read, empty ones too.
 	ruleLists int
 }
@@ -68,12 +71,18 @@ func (r *reader) readValue(v document.Value, at place) error {
 			return k.read(r, v)
 		}
 	}
+	parent, sign := r.parent, r.sign
+	defer func() { r.parent, r.sign = parent, sign }()
 	if v.IsMapping() {
-		outer := r.parent
 		r.parent = v
-		defer func() { r.parent = outer }()
 	}
-	return r.search(v.Children())
+	for key, child := range v.Entries() {
+		r.sign = cmp.Or(rulefile.RulerNamed(key), sign)
+		if err := r.search([]document.Value{child}); err != nil {
+			return err
+		}
+	}
+	return r.ctx.Err()
 }
 
 // search reads whatever the values hold, in themselves or as a file in a string.

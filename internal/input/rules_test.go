@@ -43,6 +43,25 @@ func TestAGroupKnowsItsRuler(t *testing.T) {
 	}
 }
 
+func TestANameAroundPlainRulesTellsTheirRuler(t *testing.T) {
+	configMap := func(name string) string {
+		return "kind: ConfigMap\nmetadata: {name: " + name + "}\ndata:\n  a.yaml: |\n    " + rule("A")
+	}
+	for text, want := range map[string]rulefile.Ruler{
+		"vmalert:\n  config:\n    " + rule("A"):                          rulefile.VMAlert,
+		"configs:\n  vmalert_rules:\n    content: |\n      " + rule("A"): rulefile.VMAlert,
+		"thanosRuler:\n  " + rule("A"):                                   rulefile.Thanos,
+		"thanosRuler: {enabled: false}\nrules:\n  " + rule("A"):          rulefile.Prometheus,
+		configMap("shop-victoria-metrics-alert-rules"):                   rulefile.VMAlert,
+		configMap("thanos-ruler-rules"):                                  rulefile.Thanos,
+		configMap("thanos-mixin"):                                        rulefile.Prometheus,
+	} {
+		in, err := loadText(t, text)
+		require.NoError(t, err, text)
+		assert.Equal(t, want, in.RuleFiles[0].Groups[0].Ruler, text)
+	}
+}
+
 func TestARuleIsAQueryOfItsGroupWithItsLabels(t *testing.T) {
 	in, err := loadText(t, `groups: [{name: g, labels: {a: 1, b: 1}, rules: [{record: r, expr: up, labels: {b: 2}}, {alert: A, expr: r}]},
   {name: h, rules: [{record: s, expr: up}]}]`)

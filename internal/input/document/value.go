@@ -98,16 +98,28 @@ func (v Value) Items() []Value {
 // Children returns the entries of a list or the values of a mapping, but for
 // aliases, so that a walk sees what is written once.
 func (v Value) Children() []Value {
-	if v.Node == nil {
-		return nil
-	}
 	var children []Value
-	for i, n := range v.Node.Content {
-		if n.Kind != yaml.AliasNode && (v.IsList() || i%2 == 1) {
-			children = append(children, Value{v.File, n})
-		}
+	for _, child := range v.Entries() {
+		children = append(children, child)
 	}
 	return children
+}
+
+// Entries yields the [Value.Children], each with its key, which is "" in a list.
+func (v Value) Entries() iter.Seq2[string, Value] {
+	return func(yield func(string, Value) bool) {
+		if v.Node == nil {
+			return
+		}
+		key := ""
+		for i, n := range v.Node.Content {
+			if !v.IsList() && i%2 == 0 {
+				key = n.Value
+			} else if n.Kind != yaml.AliasNode && !yield(key, Value{v.File, n}) {
+				return
+			}
+		}
+	}
 }
 
 // Get follows keys down through mappings. Of a repeated key it takes the last,

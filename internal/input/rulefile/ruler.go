@@ -1,6 +1,7 @@
 package rulefile
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -37,11 +38,29 @@ var ownKeys = []struct {
 	{Mimir, []string{"source_tenants", "evaluation_delay", "align_evaluation_time_on_interval"}},
 }
 
+var separators = strings.NewReplacer("-", "", "_", "")
+
+// RulerNamed returns the ruler that a name speaks of, as "vmalert-rules" and
+// "thanosRuler" do. It knows only those whose files can pass for Prometheus's.
+func RulerNamed(name string) Ruler {
+	switch name = separators.Replace(strings.ToLower(name)); {
+	case strings.Contains(name, "vmalert"), strings.Contains(name, "victoriametricsalert"):
+		return VMAlert
+	case strings.Contains(name, "thanosrule"):
+		return Thanos
+	}
+	return UnknownRuler
+}
+
 // Place tells groups that stand together where they were found. The Kubernetes
-// object around them may be absent. Namespaced is for Mimir's own layouts, which
-// put groups under the name of a namespace.
-func Place(groups []Group, object document.Value, namespaced bool) {
+// object around them may be absent, and sign is the ruler that a key around them
+// names, if any. Namespaced is for Mimir's own layouts, which put groups under
+// the name of a namespace.
+func Place(groups []Group, object document.Value, sign Ruler, namespaced bool) {
 	ruler := objectRuler(object)
+	if ruler == Prometheus {
+		ruler = cmp.Or(sign, ruler)
+	}
 	if ruler == Prometheus {
 		// A ruler refuses a whole file for one foreign key, so one group speaks for all.
 		ruler = keysRuler(groups)
@@ -71,7 +90,7 @@ func objectRuler(object document.Value) Ruler {
 	case kind == "PrometheusRule" && (api == "monitoring.coreos.com" || api == ""):
 		return Prometheus
 	case !object.Exists() || kind == "ConfigMap" || kind == "Secret":
-		return Prometheus
+		return cmp.Or(RulerNamed(object.Get("metadata", "name").Text()), Prometheus)
 	}
 	return UnknownRuler
 }
