@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"encoding/binary"
 	"fmt"
+	"reflect"
 	"slices"
 )
 
@@ -14,7 +15,8 @@ import (
 // Merging is closed under congruence, as in an e-graph: if a = b, the groups
 // of f(a) and f(b) merge too, whenever they are added. So an Op over a merged
 // group must name all of its arguments. Of two candidates that come to have one
-// identity, the cheaper stays. The united group has the least of the keys.
+// identity, the cheaper stays, with the pins and reader constraints of both. The
+// united group has the least of the keys.
 func (b *Builder) Merge(x, y GroupID) GroupID {
 	if err := cmp.Or(b.checkGroup(x), b.checkGroup(y)); err != nil {
 		b.fail(fmt.Errorf("cannot merge groups %d and %d: %w", x, y, err))
@@ -215,20 +217,36 @@ func (b *Builder) restate(id CandidateID) {
 	}
 }
 
-// keepCheaper gives a candidate the figures of a duplicate that is cheaper. If
-// either is pinned, it is.
+// keepCheaper gives a candidate the figures of a duplicate that is cheaper. A pin or
+// a constraint on readers is no estimate, so those of both hold.
 func (b *Builder) keepCheaper(id CandidateID, duplicate *Candidate) {
 	c := b.candidates[id]
-	pinned := c.Pinned || duplicate.Pinned
+	pinned, readers := c.Pinned || duplicate.Pinned, c.Readers.and(duplicate.Readers)
 	if cheaper(duplicate, c) {
 		c = duplicate
-		b.constrained = append(b.constrained, id)
 		b.tags.note(c)
-	} else if c.Pinned == pinned {
+	} else if c.Pinned == pinned && reflect.DeepEqual(c.Readers, readers) {
 		return
 	}
+	b.constrained = append(b.constrained, id)
 	b.candidates[id] = c.copy()
-	b.candidates[id].Pinned = pinned
+	b.candidates[id].Pinned, b.candidates[id].Readers = pinned, readers
+}
+
+// and returns the constraints of both, in a form that does not depend on their order.
+func (r Readers) and(other Readers) Readers {
+	both := Readers{Only: r.Only, NotBoth: slices.Concat(r.NotBoth, other.NotBoth), AtLeast: max(r.AtLeast, other.AtLeast)}
+	if r.Only == nil {
+		both.Only = other.Only
+	} else if other.Only != nil {
+		both.Only = slices.DeleteFunc(slices.Clone(r.Only), func(q QueryID) bool {
+			_, admitted := slices.BinarySearch(other.Only, q)
+			return !admitted
+		})
+	}
+	slices.SortFunc(both.NotBoth, func(a, b [2]QueryID) int { return slices.Compare(a[:], b[:]) })
+	both.NotBoth = slices.Compact(both.NotBoth)
+	return both
 }
 
 // cheaper settles equal costs by an arbitrary rule that does not depend on which
@@ -239,6 +257,7 @@ func cheaper(a, b *Candidate) bool {
 	}
 	x, y := a.figures(), b.figures()
 	x.Pinned, y.Pinned = false, false
+	x.Readers, y.Readers = Readers{}, Readers{}
 	return fmt.Sprintf("%#v", x) < fmt.Sprintf("%#v", y)
 }
 

@@ -202,3 +202,51 @@ func TestMergesInAnyOrderGiveTheMemoOfTheMergedGroups(t *testing.T) {
 	}
 	require.Greater(t, cascades, 50, "congruence rarely merged anything")
 }
+
+func TestAMergedCandidateKeepsTheReaderConstraintsOfBoth(t *testing.T) {
+	merged := func(x, y memo.Candidate) (*memo.Memo, error) {
+		b := start()
+		b.AddQuery(memo.Query{})
+		b.AddQuery(memo.Query{})
+		x.Op, x.Placement = "index", kept
+		y.Op, y.Placement, y.Group = "index", kept, 1
+		b.Add(x)
+		b.Add(y)
+		b.Merge(0, 1)
+		return b.Freeze()
+	}
+	forbidden := memo.Readers{Only: []memo.QueryID{}}
+	for _, c := range []struct{ x, y, want memo.Readers }{
+		{x: forbidden, want: forbidden},
+		{memo.Readers{Only: []memo.QueryID{0}}, memo.Readers{Only: []memo.QueryID{1}}, forbidden},
+		{
+			memo.Readers{Only: []memo.QueryID{0, 1}, NotBoth: [][2]memo.QueryID{{1, 2}}},
+			memo.Readers{Only: []memo.QueryID{1, 2}, NotBoth: [][2]memo.QueryID{{0, 1}, {1, 2}}, AtLeast: 2},
+			memo.Readers{Only: []memo.QueryID{1}, NotBoth: [][2]memo.QueryID{{0, 1}, {1, 2}}, AtLeast: 2},
+		},
+	} {
+		for _, cost := range []float64{1, 2, 3} {
+			x, y := memo.Candidate{Cost: 2, Readers: c.x}, memo.Candidate{Cost: cost, Readers: c.y}
+			for _, pair := range [][2]memo.Candidate{{x, y}, {y, x}} {
+				m, err := merged(pair[0], pair[1])
+				require.NoError(t, err)
+				index := m.Candidate(m.CandidateOf(2))
+				require.Equal(t, c.want, index.Readers)
+				require.Equal(t, min(cost, 2), index.Cost)
+			}
+		}
+	}
+	_, err := merged(memo.Candidate{Cost: 2, Readers: forbidden}, memo.Candidate{Cost: 1, Pinned: true})
+	require.ErrorContains(t, err, "both pinned and forbidden")
+}
+
+func TestAnIDThatTheMemoNeverHadIsTranslatedToNone(t *testing.T) {
+	b := start()
+	b.Merge(0, 1)
+	m := freeze(t, b)
+	later := b.Group(memo.Group{Key: "later"})
+	require.EqualValues(t, -1, m.GroupOf(later))
+	require.EqualValues(t, -1, m.GroupOf(-1))
+	require.EqualValues(t, -1, m.CandidateOf(b.Add(memo.Candidate{Group: later})))
+	require.EqualValues(t, -1, m.CandidateOf(-1))
+}

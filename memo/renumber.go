@@ -10,21 +10,23 @@ type renumbering struct {
 }
 
 // GroupOf returns the memo's ID for one that its builder returned. The two
-// differ only after [Builder.Merge].
-func (m *Memo) GroupOf(built GroupID) GroupID {
-	if m.merged.groups == nil {
-		return built
-	}
-	return m.merged.groups[built]
-}
+// differ only after [Builder.Merge], and an unknown ID then gives -1.
+func (m *Memo) GroupOf(built GroupID) GroupID { return renumbered(m.merged.groups, built) }
 
 // CandidateOf is [Memo.GroupOf] for candidates. For a dropped duplicate it
 // returns the candidate that stayed.
 func (m *Memo) CandidateOf(built CandidateID) CandidateID {
-	if m.merged.candidates == nil {
+	return renumbered(m.merged.candidates, built)
+}
+
+func renumbered[ID ~int32](ids []ID, built ID) ID {
+	switch {
+	case ids == nil:
 		return built
+	case built < 0 || int(built) >= len(ids):
+		return -1
 	}
-	return m.merged.candidates[built]
+	return ids[built]
 }
 
 // compact gives m the groups and candidates that are left after merging,
