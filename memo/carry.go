@@ -7,11 +7,16 @@ import (
 )
 
 // Label returns a plan of m with the keys of its runs and the names of its
-// queries filled in, so that it means something without m.
+// queries filled in, so that it means something without m. A run of a candidate
+// that m does not have gets no key.
 func (m *Memo) Label(plan Plan) Plan {
 	plan.Runs = slices.Clone(plan.Runs)
 	for i := range plan.Runs {
-		plan.Runs[i].Key = m.Key(plan.Runs[i].Candidate)
+		run := &plan.Runs[i]
+		run.Key = ""
+		if m.hasCandidate(run.Candidate) {
+			run.Key = m.Key(run.Candidate)
+		}
 	}
 	plan.Queries = make([]string, len(m.queries))
 	for q := range m.queries {
@@ -19,6 +24,8 @@ func (m *Memo) Label(plan Plan) Plan {
 	}
 	return plan
 }
+
+func (m *Memo) hasCandidate(id CandidateID) bool { return id >= 0 && int(id) < len(m.candidates) }
 
 // Carry returns as a plan of m what still fits of a labelled plan of another
 // memo. It reads only Queries, Roots, and each run's Key and Inputs.

@@ -54,8 +54,14 @@ func (m *Memo) String() string {
 //	      └─ #1 scan orders (above)
 //
 // Costs are the candidates' own, per execution. For a plan's cost per second, see
-// costs.PlanCost.
+// costs.PlanCost. A labelled plan whose IDs mean something else in m is not
+// drawn: one line says so.
 func (m *Memo) FormatPlan(plan Plan) string {
+	for _, run := range plan.Runs {
+		if run.Key != "" && (!m.hasCandidate(run.Candidate) || m.Key(run.Candidate) != run.Key) {
+			return "plan: of another memo, and not carried over\n"
+		}
+	}
 	p := planPrinter{m: m, plan: plan, readers: make([]int, len(plan.Runs)), numbers: map[RunID]int{}}
 	for _, run := range append(slices.Clip(plan.Runs), Run{Inputs: plan.Roots}) {
 		for _, id := range run.Inputs {
@@ -247,7 +253,7 @@ type planPrinter struct {
 const maxPrintedDepth = 200
 
 func (p *planPrinter) has(id RunID) bool {
-	return id >= 0 && int(id) < len(p.plan.Runs) && p.plan.Runs[id].Candidate >= 0 && int(p.plan.Runs[id].Candidate) < len(p.m.candidates)
+	return id >= 0 && int(id) < len(p.plan.Runs) && p.m.hasCandidate(p.plan.Runs[id].Candidate)
 }
 
 func (p *planPrinter) addRun(parent *line, id RunID, depth int) {

@@ -53,3 +53,22 @@ func TestAMalformedPlanPrints(t *testing.T) {
       └─ (no run)
 `, freeze(t, start()).FormatPlan(plan))
 }
+
+func TestAPlanOfAnotherMemoIsNotPrintedByPosition(t *testing.T) {
+	m := freeze(t, start())
+	plan, _ := solve(t, m)
+	plan = m.Label(plan)
+
+	var b memo.Builder
+	table, result := b.Group(memo.Group{Key: "table"}), b.Group(memo.Group{Key: "result"})
+	b.Add(memo.Candidate{Group: table, Op: "scan"})
+	b.Add(memo.Candidate{Group: result, Op: "filter", Inputs: reads(table)})
+	b.AddQuery(memo.Query{Name: "q", Root: result})
+	reordered := freeze(t, &b)
+	require.Equal(t, "plan: of another memo, and not carried over\n", reordered.FormatPlan(plan))
+	carried, err := reordered.Carry(plan)
+	require.NoError(t, err)
+	require.Equal(t, m.FormatPlan(plan), reordered.FormatPlan(carried))
+
+	require.Empty(t, m.Label(memo.Plan{Runs: []memo.Run{{Candidate: 44}}}).Runs[0].Key)
+}
