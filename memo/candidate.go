@@ -109,7 +109,11 @@ type Input struct {
 // Accepts reports whether a candidate has what the input asks for, and is not
 // forbidden. Whether its placement suits is up to the reader's context.
 func (in *Input) Accepts(producer *Candidate) bool {
-	return producer.Group == in.Group && !producer.Readers.AdmitsNone() &&
+	return !producer.Readers.AdmitsNone() && in.fits(producer)
+}
+
+func (in *Input) fits(producer *Candidate) bool {
+	return producer.Group == in.Group &&
 		(in.Keep == 0 || producer.Placement.Materialization == Kept) && producer.Properties.Satisfies(in.Require)
 }
 

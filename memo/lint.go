@@ -25,7 +25,8 @@ func (f Finding) String() string { return f.Message }
 //   - a candidate that no query reaches, or a group of them, and
 //   - queries with and without a schedule, whose costs are in different units.
 //
-// It passes over forbidden candidates, and takes less time than building the memo.
+// It passes over forbidden candidates and what follows from forbidding them, and
+// takes less time than building the memo.
 func (m *Memo) Lint() []Finding {
 	l := linter{m: m, needIDs: map[needKey]int{}, needsOf: make([][]int, len(m.groups))}
 	l.checkSchedules()
@@ -72,13 +73,14 @@ type needKey struct {
 	pipeline    string
 }
 
+// admits also takes a forbidden producer: to forbid a view is no mistake in its scan.
 func (n *need) admits(producer *Candidate) bool {
 	p := producer.Placement
 	suits := n.timing == QueryTime
 	if p.Timing == IngestionTime {
 		suits = !n.root && (p.Materialization == Kept || n.timing == IngestionTime && n.pipeline == p.Pipeline)
 	}
-	return suits && n.input.Accepts(producer)
+	return suits && n.input.fits(producer)
 }
 
 func (l *linter) report(c CandidateID, q QueryID, format string, args ...any) {

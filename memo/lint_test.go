@@ -63,6 +63,16 @@ func TestASoundMemoHasNoFindings(t *testing.T) {
 	require.Empty(t, freeze(t, b).Lint())
 }
 
+func TestForbiddingAViewIsNoMistakeInItsScan(t *testing.T) {
+	b := start()
+	view := b.Group(memo.Group{Key: "view"})
+	b.Add(memo.Candidate{Op: "scan view", Inputs: reads(view)})
+	keep := b.Add(memo.Candidate{Group: view, Op: "maintain", Placement: kept})
+	m, err := freeze(t, b).WithForbidden(keep)
+	require.NoError(t, err)
+	require.Empty(t, m.Lint())
+}
+
 func TestNoPlanHasACandidateThatLintRulesOut(t *testing.T) {
 	checked := 0
 	for seed := range uint64(300) {
