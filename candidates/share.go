@@ -1,6 +1,8 @@
 package candidates
 
 import (
+	"fmt"
+
 	"github.com/planselect/planselect/internal/solve/dominance"
 	"github.com/planselect/planselect/memo"
 )
@@ -14,6 +16,8 @@ import (
 func Share(b *memo.Builder, price func(*memo.Candidate) bool) {
 	m, err := b.Freeze()
 	if err != nil {
+		// Later additions may complete the memo, which would then share nothing.
+		b.Fail(fmt.Errorf("when Share was called: %w", err))
 		return
 	}
 	// After a merge the frozen memo numbers its groups otherwise than the builder.

@@ -1,6 +1,7 @@
 package candidates
 
 import (
+	"fmt"
 	"time"
 
 	"github.com/planselect/planselect/memo"
@@ -10,6 +11,7 @@ import (
 // index that can stand in for a scan.
 type View struct {
 	// Name is the view's identity in this memo and the next, as in "orders_by_day".
+	// Views of different groups need different names.
 	Name string
 	// Of is the group whose result the view holds.
 	Of memo.GroupID
@@ -40,6 +42,13 @@ type View struct {
 // other candidates such as an index lookup can read too.
 func OfferView(b *memo.Builder, v View) memo.CandidateID {
 	view := b.Group(memo.Group{Key: "view " + v.Name, Kind: "view"})
+	scan := "scan view " + v.Name
+	if len(b.Members(view)) > 0 {
+		// Either group could otherwise be answered from what the other has stored.
+		if of, offered := b.Lookup(scan, view); offered && of != b.Find(v.Of) {
+			b.Fail(fmt.Errorf("view %q is offered for two groups: give each a name of its own, or merge the groups first", v.Name))
+		}
+	}
 	keep := memo.Candidate{
 		Group: view, Op: "maintain " + v.Name, Cost: v.Upkeep, Setup: v.Setup, Bytes: v.Bytes, Payload: v.Payload,
 		Placement: memo.Placement{Materialization: memo.Kept},
@@ -49,7 +58,7 @@ func OfferView(b *memo.Builder, v View) memo.CandidateID {
 		keep.Op, keep.Inputs = "refresh "+v.Name, []memo.Input{{Group: v.Of}}
 	}
 	b.Add(memo.Candidate{
-		Group: v.Of, Op: "scan view " + v.Name, Inputs: []memo.Input{{Group: view}}, Properties: v.Properties,
+		Group: v.Of, Op: scan, Inputs: []memo.Input{{Group: view}}, Properties: v.Properties,
 		Cost: v.ScanCost, Latency: v.ScanLatency, Bytes: v.Bytes, Payload: v.Payload,
 	})
 	return b.Add(keep)

@@ -162,3 +162,30 @@ func TestShareWorksOnABuilderWithMergedGroups(t *testing.T) {
 	candidates.Share(&b, nil)
 	require.Equal(t, 101.0, best(t, &b).Cost)
 }
+
+func TestOneNameForViewsOfTwoGroupsIsAnError(t *testing.T) {
+	for _, refresh := range []time.Duration{0, time.Hour} {
+		offer := func(s *shop, of memo.GroupID) memo.CandidateID {
+			return candidates.OfferView(&s.Builder, candidates.View{Name: "sums", Of: of, Refresh: refresh})
+		}
+		s := newShop(everySecond)
+		first := offer(s, s.reports[0])
+		require.Equal(t, first, offer(s, s.reports[0]))
+		require.EqualValues(t, -1, offer(s, s.reports[1]))
+		require.ErrorContains(t, s.Err(), `view "sums" is offered for two groups`)
+
+		s = newShop(everySecond)
+		first = offer(s, s.reports[0])
+		s.Merge(s.reports[0], s.reports[1])
+		require.Equal(t, first, offer(s, s.reports[1]))
+	}
+}
+
+func TestSharingBeforeTheMemoIsCompleteIsAnError(t *testing.T) {
+	s := newShop(everySecond)
+	late := s.Group(memo.Group{Key: "late"})
+	candidates.Share(&s.Builder, nil)
+	s.Add(memo.Candidate{Group: late, Op: "scan"})
+	_, err := s.Freeze()
+	require.EqualError(t, err, `when Share was called: group "late" has no candidate`)
+}

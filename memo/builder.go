@@ -186,6 +186,10 @@ func checkBudget(limit float64) error { return checkAmount("the limit on held by
 // Err returns the first error so far.
 func (b *Builder) Err() error { return b.err }
 
+// Fail records an error for [Builder.Freeze] to return, unless there is one
+// already. It lets a function that adds to a builder report as its methods do.
+func (b *Builder) Fail(err error) { b.fail(err) }
+
 // Freeze validates what was added and returns it as a memo. The builder stays
 // usable, and later additions do not reach the memo.
 //
