@@ -193,3 +193,34 @@ func BenchmarkRead(b *testing.B) {
 		require.NoError(b, err)
 	}
 }
+
+func TestAChangeToACopyThatPassesTagsIsWritten(t *testing.T) {
+	var b memo.Builder
+	open, table := b.Group(memo.Group{Key: "open"}), b.Group(memo.Group{Key: "table"})
+	filter := b.Add(memo.Candidate{Group: open, Op: "filter", Inputs: []memo.Input{{Group: table, PassesTags: true}}})
+	for _, order := range []string{"by a", "by b", "by c"} {
+		b.Add(memo.Candidate{Group: table, Op: "index", Properties: memo.Properties{Tags: []string{order}}})
+		b.AddQuery(memo.Query{Root: open, Require: memo.Requirement{Tags: []string{order}}})
+	}
+	m, err := b.Freeze()
+	require.NoError(t, err)
+	middleCopy := memo.CandidateID(m.NumCandidates() - 2)
+	for _, change := range []func(...memo.CandidateID) (*memo.Memo, error){m.WithPinned, m.WithForbidden} {
+		changed, err := change(middleCopy)
+		require.NoError(t, err)
+		back, err := Parse("memo.json", written(t, changed))
+		require.NoError(t, err)
+		require.Equal(t, changed.NumCandidates(), back.NumCandidates())
+		for id := range memo.CandidateID(back.NumCandidates()) {
+			assert.Equal(t, changed.Candidate(id), back.Candidate(id))
+		}
+
+		changed, err = changed.WithPinned(filter)
+		require.NoError(t, err)
+		require.ErrorContains(t, Write(new(bytes.Buffer), changed), "cannot state both")
+	}
+}
+
+func TestWritingNoMemoIsAnError(t *testing.T) {
+	require.EqualError(t, Write(new(bytes.Buffer), nil), "no memo")
+}

@@ -3,10 +3,10 @@ package memofile
 import (
 	"bufio"
 	"cmp"
+	"errors"
 	"fmt"
 	"io"
 	"math"
-	"sort"
 
 	"github.com/go-json-experiment/json"
 
@@ -17,6 +17,13 @@ import (
 // diff well and an error's line names one entry. JSON is UTF-8, so a byte of a
 // name that is not, as from a Latin-1 file name, is written as in "caf\xe9".
 func Write(w io.Writer, m *memo.Memo) error {
+	if m == nil {
+		return errors.New("no memo")
+	}
+	candidates, err := candidatesToWrite(m)
+	if err != nil {
+		return err
+	}
 	out := bufio.NewWriter(w)
 	fmt.Fprintf(out, "{\n  \"version\": %d", Version)
 	if limit := m.MaxHeldBytes(); !math.IsInf(limit, 1) {
@@ -24,7 +31,7 @@ func Write(w io.Writer, m *memo.Memo) error {
 	}
 	if err := cmp.Or(
 		writeList(out, "groups", m.NumGroups(), func(id memo.GroupID) group { return groupEntry(m.Group(id)) }),
-		writeList(out, "candidates", stated(m), func(id memo.CandidateID) candidate { return candidateEntry(m, m.Candidate(id)) }),
+		writeList(out, "candidates", candidates, func(id memo.CandidateID) candidate { return candidateEntry(m, m.Candidate(id)) }),
 		writeList(out, "queries", m.NumQueries(), func(id memo.QueryID) query { return queryEntry(m, m.Query(id)) }),
 	); err != nil {
 		return err
@@ -49,10 +56,26 @@ func writeList[ID ~int32, Entry any](out *bufio.Writer, key string, n int, entry
 	return nil
 }
 
-// stated counts the candidates before the copies that pass tags on, which
-// reading makes again.
-func stated(m *memo.Memo) int {
-	return sort.Search(m.NumCandidates(), func(id int) bool { return m.Origin(memo.CandidateID(id)) != memo.CandidateID(id) })
+// candidatesToWrite counts the candidates before the copies that pass tags on,
+// which reading makes again. If a copy was pinned, forbidden or paid for apart from
+// its origin, it counts up to that one, so that reading gives the same IDs.
+func candidatesToWrite(m *memo.Memo) (int, error) {
+	n, firstOfPin := 0, m.NumCandidates()
+	for id := range memo.CandidateID(m.NumCandidates()) {
+		c, origin := m.Candidate(id), m.Candidate(m.Origin(id))
+		if m.Origin(id) == id || c.Pinned || c.Setup != origin.Setup || c.Readers.AdmitsNone() != origin.Readers.AdmitsNone() {
+			n = int(id) + 1
+		}
+		if m.Origin(id) != id && origin.Pinned && origin.Placement.Materialization != memo.Kept {
+			firstOfPin = min(firstOfPin, int(id))
+		}
+	}
+	if firstOfPin < n {
+		// A copy that the file states has no origin, and would no longer meet the pin.
+		return 0, fmt.Errorf("a memo file cannot state both the pin on %q, which passes tags on, and a change to the copy %q alone",
+			m.Key(m.Origin(memo.CandidateID(firstOfPin))), m.Key(memo.CandidateID(n-1)))
+	}
+	return n, nil
 }
 
 func groupEntry(g *memo.Group) group {
