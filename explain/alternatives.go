@@ -31,7 +31,7 @@ type alternative struct {
 type position struct {
 	run      memo.RunID
 	need     memo.Requirement
-	schedule memo.Schedule
+	reader   memo.Context
 	admitted []memo.CandidateID
 }
 
@@ -65,7 +65,7 @@ func (f *finder) alternatives() []alternative {
 
 func positionsOf(m *memo.Memo, plan memo.Plan, query memo.QueryID) []position {
 	q := m.Query(query)
-	positions := []position{{plan.Roots[query], q.Require, q.Schedule, candidates.Answers(m, query)}}
+	positions := []position{{plan.Roots[query], q.Require, m.QueryContext(query), candidates.Answers(m, query)}}
 	seen := map[memo.RunID]bool{}
 	for next := 0; next < len(positions); next++ {
 		reader := plan.Runs[positions[next].run]
@@ -73,7 +73,7 @@ func positionsOf(m *memo.Memo, plan memo.Plan, query memo.QueryID) []position {
 			if !seen[producer] {
 				seen[producer] = true
 				need := m.Candidate(reader.Candidate).Inputs[i].Require
-				positions = append(positions, position{producer, need, reader.Context.Schedule, candidates.Producers(m, reader.Candidate, i)})
+				positions = append(positions, position{producer, need, reader.Context, candidates.Producers(m, reader.Candidate, i)})
 			}
 		}
 	}
@@ -103,7 +103,7 @@ func (f *finder) alternativesAt(p position, offered map[memo.CandidateID]bool) [
 		if c := m.Candidate(id); !offered[id] {
 			offered[id] = true
 			a := Alternative{Candidate: id, Label: describe(m, c, chosen), Replaces: p.run}
-			if reason := unmet(m, c, p, f.query); reason != "" {
+			if reason := unmet(m, id, p, f.query); reason != "" {
 				a.Verdict = noPlan(RuledOut, reason)
 			}
 			found = append(found, alternative{Alternative: a})

@@ -2,11 +2,14 @@ package explain
 
 import (
 	"context"
+	"slices"
 	"testing"
+	"time"
 
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 
+	"github.com/planselect/planselect/candidates"
 	"github.com/planselect/planselect/internal/testutil/memotest"
 	"github.com/planselect/planselect/memo"
 	"github.com/planselect/planselect/selection"
@@ -77,4 +80,43 @@ func TestBadArgumentsAreRefused(t *testing.T) {
 	require.ErrorContains(t, refusal(other, best, 0, 1), "not of this memo")
 	require.ErrorContains(t, refusal(m, best, 3, 1), "unknown query 3")
 	require.ErrorContains(t, refusal(m, best, 0, -1), "negative")
+}
+
+// report has a view, and two slow ways to compute it.
+func report(t *testing.T, maxLatency time.Duration) (m *memo.Memo, view memo.CandidateID) {
+	t.Helper()
+	var b memo.Builder
+	g := b.Group(memo.Group{Key: "report"})
+	b.Add(memo.Candidate{Group: g, Op: "hash", Cost: 100, Latency: time.Minute})
+	total := b.Group(memo.Group{Key: "total"})
+	b.Add(memo.Candidate{Group: total, Op: "sum", Inputs: []memo.Input{{Group: g}}})
+	b.Add(memo.Candidate{Group: g, Op: "sort", Cost: 150, Latency: time.Minute})
+	view = candidates.OfferView(&b, candidates.View{Name: "v", Of: total, Refresh: 10 * time.Second})
+	b.AddQuery(memo.Query{Root: total, MaxLatency: maxLatency})
+	m, err := b.Freeze()
+	require.NoError(t, err)
+	return m, view
+}
+
+func verdictOn(t *testing.T, m *memo.Memo, op string) Verdict {
+	t.Helper()
+	best, err := selection.Select(t.Context(), m, selection.Options{})
+	require.NoError(t, err)
+	e, err := Query(t.Context(), m, best, 0, 10, selection.Options{})
+	require.NoError(t, err)
+	i := slices.IndexFunc(e.Alternatives, func(a Alternative) bool { return m.Candidate(a.Candidate).Op == op })
+	require.GreaterOrEqual(t, i, 0, "no alternative %q", op)
+	return e.Alternatives[i].Verdict
+}
+
+func TestLatencyRulesOutNothingUnderARefresh(t *testing.T) {
+	m, _ := report(t, time.Second)
+	assert.Equal(t, "5 dearer", verdictOn(t, m, "sort").String())
+}
+
+func TestTheScanOfAForbiddenViewIsRuledOutForThatReason(t *testing.T) {
+	m, view := report(t, 0)
+	m, err := m.WithForbidden(view)
+	require.NoError(t, err)
+	assert.Equal(t, noPlan(RuledOut, "it reads view v, which is forbidden"), verdictOn(t, m, "scan view v"))
 }

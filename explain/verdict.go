@@ -67,10 +67,13 @@ func (v Verdict) String() string {
 	}
 }
 
-// unmet names a requirement that c fails on its own, with no need to solve.
-func unmet(m *memo.Memo, c *memo.Candidate, p position, query memo.QueryID) string {
-	q := m.Query(query)
+// unmet names a requirement that a candidate fails on its own, with no need to solve.
+func unmet(m *memo.Memo, id memo.CandidateID, p position, query memo.QueryID) string {
+	c, q := m.Candidate(id), m.Query(query)
 	bound, bounded := q.LatencyBound()
+	context, _ := m.ProducerContext(p.reader, id)
+	awaited := c.Placement.Timing == memo.QueryTime && !context.Refresh
+	forbidden := slices.IndexFunc(c.Inputs, func(in memo.Input) bool { return isForbidden(m, in.Group) })
 	switch approximate := len(c.Guarantees) > 0; {
 	case approximate && q.Accuracy.Metric == memo.Exact:
 		return "it approximates, and the query has no accuracy target"
@@ -78,15 +81,21 @@ func unmet(m *memo.Memo, c *memo.Candidate, p position, query memo.QueryID) stri
 		return "it misses the accuracy target of " + human.Accuracy(q.Accuracy)
 	case !c.Properties.Satisfies(p.need):
 		return "its reader needs " + p.need.String()
-	case !p.schedule.Aligned(c.Alignment):
+	case !p.reader.Schedule.Aligned(c.Alignment):
 		return "it needs an interval, phase and step that are multiples of " + duration(c.Alignment)
-	case bounded && c.Placement.Timing == memo.QueryTime && c.Storage.Refresh == 0 && c.Latency > bound:
+	case bounded && awaited && c.Latency > bound:
 		return fmt.Sprintf("it takes %s, over max_latency %s", duration(c.Latency), duration(bound))
 	case c.Readers.Only != nil && !slices.Contains(c.Readers.Only, query):
 		return "only other queries may read it"
+	case forbidden >= 0:
+		return "it reads " + m.Group(c.Inputs[forbidden].Group).Name + ", which is forbidden"
 	default:
 		return ""
 	}
+}
+
+func isForbidden(m *memo.Memo, g memo.GroupID) bool {
+	return !slices.ContainsFunc(m.Members(g), func(id memo.CandidateID) bool { return !m.Candidate(id).Readers.AdmitsNone() })
 }
 
 func duration(d time.Duration) string { return human.Duration(d.Seconds()) }
