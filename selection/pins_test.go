@@ -69,3 +69,22 @@ func TestASearchForAPinThatRunsOutOfTimeSaysSo(t *testing.T) {
 	r := mustSelect(t, m, Options{TimeLimit: 200 * time.Millisecond, Solver: Builtin})
 	require.Equal(t, TimeLimit, r.Stopped)
 }
+
+func TestAWhatIfKeepsThePinOnACopyThatPassesTags(t *testing.T) {
+	var b memo.Builder
+	open, table := b.Group(memo.Group{Key: "open"}), b.Group(memo.Group{Key: "table"})
+	b.Add(memo.Candidate{Group: open, Op: "filter", Cost: 1, Inputs: []memo.Input{{Group: table, PassesTags: true}}})
+	b.Add(memo.Candidate{Group: table, Op: "scan", Cost: 10})
+	index := b.Add(memo.Candidate{Group: table, Op: "index", Cost: 20, Properties: memo.Properties{Tags: []string{"sorted"}}})
+	b.AddQuery(memo.Query{Root: open})
+	ordered := b.AddQuery(memo.Query{Root: table, Require: memo.Requirement{Tags: []string{"sorted"}}})
+	m, err := b.Freeze()
+	require.NoError(t, err)
+	copied, _ := m.FindCandidate("open | filter | from table | needs sorted | is sorted")
+	m, err = m.WithPinned(copied)
+	require.NoError(t, err)
+	for r, err := range WhatIf(t.Context(), m, mustSelect(t, m, Options{}), []Use{{ordered, index}}, Options{}) {
+		require.NoError(t, err)
+		require.Equal(t, 41.0, r.Cost)
+	}
+}

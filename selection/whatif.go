@@ -107,7 +107,8 @@ func (w *whatIf) requiring(g *rungraph.Graph, use Use) *rungraph.Graph {
 			required[id] = true
 		}
 	}
+	pinned := func(id memo.CandidateID) bool { return w.m.Candidate(id).Pinned }
 	return g.WithNodes(func(_ rungraph.NodeID, n *rungraph.Node) {
-		n.Guarded = n.Guarded && (n.Constrained || required[n.Candidate] || w.m.Candidate(w.m.Origin(n.Candidate)).Pinned)
+		n.Guarded = n.Guarded && (n.Constrained || required[n.Candidate] || pinned(n.Candidate) || pinned(w.m.Origin(n.Candidate)))
 	})
 }
