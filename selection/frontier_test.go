@@ -169,3 +169,13 @@ func TestEachWhatIfAgreesWithEnumeration(t *testing.T) {
 		require.Empty(t, all)
 	})
 }
+
+func TestALongListOfNextBestPlansDoesNotStarveTheFirst(t *testing.T) {
+	for seed := range uint64(3) {
+		m, err := memotest.Knot(seed, 4)
+		require.NoError(t, err)
+		results, err := NextBest(t.Context(), m, math.MaxInt, Options{TimeLimit: time.Hour, Solver: Builtin})
+		require.NoError(t, err, "seed %d", seed)
+		require.Equal(t, Optimal, results[0].Status, "seed %d", seed)
+	}
+}

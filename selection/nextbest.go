@@ -148,8 +148,12 @@ func (r *ranking) learn(part *region) {
 	}
 }
 
+// mostAwaited is the most later plans for which a search leaves time. A long list
+// may end early, but must not starve the plans at its head.
+const mostAwaited = 8
+
 func (r *ranking) search(ctx context.Context, part *region, more int) error {
-	waiting := more
+	waiting := min(more, mostAwaited)
 	for _, other := range r.open {
 		if !other.isSearched {
 			waiting++
