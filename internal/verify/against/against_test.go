@@ -116,6 +116,20 @@ func TestAMatcherDroppedFromOneSideOfAJoinIsNoticed(t *testing.T) {
 	assertEditsFail(t, file, file, [2]string{`a{id!=\"0\"}`, "a"}, [2]string{`b{id!=\"0\"}`, "b"})
 }
 
+func TestAValueDroppedFromAListIsNoticed(t *testing.T) {
+	before := rules(`A = sum(rate(m{code=~"500|502|503|504"}[5m])) > 1`, `B = up{job!~"alpha|beta|gamma|delta|omega|zeta"} == 0`)
+	assertEditsFail(t, before, before, [2]string{"|504", ""}, [2]string{"|502", ""}, [2]string{"|zeta", ""}, [2]string{"alpha|", ""})
+}
+
+func TestAHighQuantileDependsOnItsRankAndItsWindow(t *testing.T) {
+	before := rules("A = histogram_quantile(0.99, sum by (le) (rate(wait_bucket[5m]))) > 1")
+	assertEditsFail(t, before, before, [2]string{"0.99", "0.999"}, [2]string{"[5m]", "[1h]"})
+
+	labelled := rules("A = " + delayed + "histogram_quantile(0.99, sum by (le) (rate(wait_bucket[5m]))) > 1")
+	requirePasses(t, before, labelled)
+	assertEditsFail(t, before, labelled, [2]string{"0.99", "0.9"})
+}
+
 func TestAWindowOverARecordedSeriesIsChecked(t *testing.T) {
 	file := rules("r = sum(rate(m[5m]))", "s = avg_over_time(r[30d])")
 	assertEditsFail(t, file, file, [2]string{"[30d]", "[3d]"}, [2]string{"[30d]", "[20d]"})

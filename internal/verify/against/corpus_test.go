@@ -15,6 +15,7 @@ import (
 	"github.com/stretchr/testify/require"
 
 	"github.com/planselect/planselect/internal/input"
+	"github.com/planselect/planselect/internal/input/rulefile"
 	"github.com/planselect/planselect/internal/prom/effect"
 	"github.com/planselect/planselect/internal/recording"
 	"github.com/planselect/planselect/internal/testutil/testenv"
@@ -114,7 +115,9 @@ func deployments(t *testing.T, root string) []string {
 			continue
 		}
 		for _, file := range loadPaths(t, folder).RuleFiles {
-			paths = append(paths, file.Path)
+			if slices.ContainsFunc(file.Groups, func(g rulefile.Group) bool { return len(g.Rules) > 0 }) {
+				paths = append(paths, file.Path)
+			}
 		}
 	}
 	return slices.Compact(paths)

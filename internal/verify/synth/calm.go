@@ -111,6 +111,6 @@ func (m *metric) shareOf(set labels.Labels) float64 {
 	case slices.ContainsFunc(m.reads, func(r *read) bool { return r.matchers[labels.BucketLabel] != nil }):
 		return fastShare
 	default:
-		return float64(slices.Index(m.bounds, bound)+1) / float64(len(m.bounds))
+		return m.evenShare(bound)
 	}
 }

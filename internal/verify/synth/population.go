@@ -121,10 +121,14 @@ func (p *population) addTarget(r *read, t target) {
 	}
 }
 
+// maxListed bounds the values of a pattern such as "500|503" that each get a series.
+const maxListed = 32
+
 // addNearMisses adds series that differ from a selector's in one label: it is
-// absent, or holds a value that the matcher names, or that value and more. Each is
-// of a new target. Where an aggregation drops the label, another is of a target
-// that the query reads, so that it also shows on one side of a join.
+// absent, or holds a value that the matcher names, or that value and more. A list
+// has each of its values, so that none can be dropped unseen. Each series is of a
+// new target. Where an aggregation drops the label, another is of a target that
+// the query reads, so that it also shows on one side of a join.
 func (p *population) addNearMisses(r *read, matcher *labels.Matcher, known target) {
 	name, named := matcher.Name, examples([]*labels.Matcher{matcher}, p.rng)
 	if len(named) == 0 || name == labels.BucketLabel && r.metrics[0].histogram {
@@ -137,6 +141,9 @@ func (p *population) addNearMisses(r *read, matcher *labels.Matcher, known targe
 	}
 	if !p.unique[name] && v != "" {
 		values = append(values, "")
+	}
+	if listed := matcher.SetMatches(); len(listed) <= maxListed && !r.alone {
+		values = append(values, slices.Sorted(slices.Values(listed))...)
 	}
 	for _, v := range values {
 		m, set := p.labelsFor(r, p.newTarget(nil))
@@ -155,7 +162,8 @@ func (m *metric) add(values map[string]string) {
 }
 
 // splitIntoBuckets replaces each series with one for each bound: those that
-// selectors name, +Inf, and two that lie around the expressions' constants.
+// selectors name, two that lie around the expressions' constants, one above all
+// these, and +Inf.
 func (p *population) splitIntoBuckets(m *metric) {
 	high := 10.0
 	for _, c := range m.constants {
@@ -163,13 +171,15 @@ func (p *population) splitIntoBuckets(m *metric) {
 			high = max(high, 4*c)
 		}
 	}
-	bounds := map[float64]string{math.Inf(1): "+Inf", 0.25: "0.25", high: strconv.FormatFloat(high, 'g', -1, 64)}
+	bounds := map[float64]string{0.25: "0.25", high: strconv.FormatFloat(high, 'g', -1, 64)}
 	for _, r := range m.reads {
 		v, _ := satisfy(r.matchers[labels.BucketLabel], 0, p.rng)
-		if bound, err := strconv.ParseFloat(v, 64); err == nil {
+		if bound, err := strconv.ParseFloat(v, 64); err == nil && bound < math.Inf(1) {
 			bounds[bound] = v
 		}
 	}
+	top := 4 * slices.Max(slices.Collect(maps.Keys(bounds)))
+	bounds[top], bounds[math.Inf(1)] = strconv.FormatFloat(top, 'g', -1, 64), "+Inf"
 	m.bounds = slices.Sorted(maps.Keys(bounds))
 	whole := m.series
 	m.series = map[string]labels.Labels{}
@@ -180,4 +190,11 @@ func (p *population) splitIntoBuckets(m *metric) {
 			m.add(values)
 		}
 	}
+}
+
+// evenShare returns the part of the observations up to a bound, if they are spread
+// evenly over the finite buckets. None lies beyond those: a quantile that did would
+// be the last finite bound, whatever its rank and its window.
+func (m *metric) evenShare(bound float64) float64 {
+	return min(float64(slices.Index(m.bounds, bound)+1)/float64(len(m.bounds)-1), 1)
 }

@@ -88,7 +88,7 @@ func (s story) tell(m *metric, set labels.Labels, times []int64) promql.Series {
 	identity, bucket := set, 1.0
 	if m.histogram {
 		bound, _ := strconv.ParseFloat(set.Get(labels.BucketLabel), 64)
-		bucket = float64(slices.Index(m.bounds, bound)+1) / float64(len(m.bounds))
+		bucket = m.evenShare(bound)
 		identity = labels.NewBuilder(set).Del(labels.BucketLabel).Labels()
 	}
 	rng := rand.New(rand.NewPCG(s.seed, hashOf(identity.String())))
