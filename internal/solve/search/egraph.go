@@ -36,6 +36,14 @@ func (p *part) suitsExtraction() bool {
 	return slices.Max(g.ForkHeights()) > deepForks
 }
 
+// forksOnShortCycle reports whether package extract, which has not had the part,
+// would see much that the shares miss. They count all under a fork on a cycle as
+// free, and branching on edges would have to try each way around it.
+func (p *part) forksOnShortCycle() bool {
+	forksOnCycle := func(n rungraph.Node) bool { return n.Fork && n.Cycle != 0 }
+	return p.Off.Runs(reduce.Extraction) && slices.ContainsFunc(p.g.Nodes, forksOnCycle) && !p.suitsExtraction()
+}
+
 // eGraph is a part as an e-graph. Each node is a class. If it has one slot, it
 // has an e-node for each edge. If it has several, it has one e-node, which reads
 // a class for each slot.

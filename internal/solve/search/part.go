@@ -139,6 +139,11 @@ func (p *part) finish(ctx context.Context, draft costshare.Draft) error {
 			return err
 		}
 	}
+	if p.forksOnShortCycle() {
+		if err := p.extract(ctx); err != nil || p.done(ctx) {
+			return err
+		}
+	}
 	return p.branchOnEdges(ctx, draft)
 }
 

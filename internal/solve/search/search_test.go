@@ -155,6 +155,31 @@ func clusters(t *testing.T, seed uint64, count int) *rungraph.Graph {
 	return build(t, m, err)
 }
 
+func TestForksOnAShortCycleNeedNoBranchingOnEdges(t *testing.T) {
+	// A sort reads its own group twice, and a view of that group is refreshed from it.
+	var b memo.Builder
+	rows, view := b.Group(memo.Group{Key: "rows"}), b.Group(memo.Group{Key: "view"})
+	self, kept := memo.Input{Group: rows}, memo.Placement{Materialization: memo.Kept}
+	sorted := memo.Properties{Tags: []string{"sorted"}}
+	b.Add(memo.Candidate{Group: rows, Op: "scan", Cost: 100})
+	b.Add(memo.Candidate{Group: rows, Op: "store", Cost: 20, Inputs: []memo.Input{self}, Placement: kept})
+	b.Add(memo.Candidate{Group: rows, Op: "scan view", Cost: 1, Inputs: []memo.Input{{Group: view}}})
+	b.Add(memo.Candidate{Group: view, Op: "refresh", Cost: 4, Inputs: []memo.Input{self}, Placement: kept, Storage: memo.Storage{Refresh: 10 * time.Second}})
+	for _, place := range []memo.Placement{{}, {Materialization: memo.Shared}} {
+		b.Add(memo.Candidate{Group: rows, Op: "sort", Cost: 20, Setup: 1, Inputs: []memo.Input{self, self}, Properties: sorted, Placement: place})
+	}
+	b.AddQuery(memo.Query{Root: rows, Require: memo.Requirement{Tags: sorted.Tags}})
+	m, err := b.Freeze()
+	g := build(t, m, err)
+
+	extracted, trace := solveLogged(t, g, Options{})
+	require.NotContains(t, trace, "branching on an edge")
+	branched, trace := solveLogged(t, g, Options{Off: reduce.Off{reduce.Extraction}})
+	require.Contains(t, trace, "branching on an edge")
+	require.Equal(t, branched.Cost, extracted.Cost)
+	require.Equal(t, extracted.Cost, extracted.Bound)
+}
+
 func TestAHubIsDecidedSoThatTheRestFallsApart(t *testing.T) {
 	outcome, trace := solveLogged(t, clusters(t, 1, 40), Options{})
 	require.Contains(t, trace, `msg="branching on a hub"`)
