@@ -44,7 +44,7 @@ func (b *Builder) Group(g Group) GroupID {
 		return b.Find(id)
 	}
 	if len(b.groups) >= MaxCandidates {
-		b.fail(fmt.Errorf("more than %d groups", MaxCandidates))
+		b.Fail(fmt.Errorf("more than %d groups", MaxCandidates))
 		return -1
 	}
 	if b.byKey == nil {
@@ -71,7 +71,7 @@ func (b *Builder) Add(c Candidate) CandidateID {
 	}
 	staged := b.stage(&c)
 	if err := b.checkCandidate(staged); err != nil {
-		b.fail(fmt.Errorf("%s: %w", b.describe(staged), err))
+		b.Fail(fmt.Errorf("%s: %w", b.describe(staged), err))
 		return -1
 	}
 	b.anyPinned = b.anyPinned || c.Pinned
@@ -84,7 +84,7 @@ func (b *Builder) Add(c Candidate) CandidateID {
 	case merged:
 		b.keepCheaper(id, staged)
 	case !sameFigures(b.candidates[id], staged):
-		b.fail(fmt.Errorf("%s: added twice with different figures", b.describe(staged)))
+		b.Fail(fmt.Errorf("%s: added twice with different figures", b.describe(staged)))
 		return -1
 	}
 	return id
@@ -118,10 +118,10 @@ func (b *Builder) commit(c *Candidate, hash uint32) CandidateID {
 	}
 	switch {
 	case len(b.candidates) >= MaxCandidates:
-		b.fail(fmt.Errorf("more than %d candidates", MaxCandidates))
+		b.Fail(fmt.Errorf("more than %d candidates", MaxCandidates))
 		return -1
 	case b.inputs > MaxInputs:
-		b.fail(fmt.Errorf("more than %d inputs and edge overrides", MaxInputs))
+		b.Fail(fmt.Errorf("more than %d inputs and edge overrides", MaxInputs))
 		return -1
 	}
 	b.candidateSlab.take(1)
@@ -164,7 +164,7 @@ func (b *Builder) AddQuery(q Query) QueryID {
 	}
 	q.Require, q.Schedule = q.Require.canonical(), q.Schedule.canonical()
 	if err := b.checkQuery(&q); err != nil {
-		b.fail(fmt.Errorf("query %q: %w", q.Name, err))
+		b.Fail(fmt.Errorf("query %q: %w", q.Name, err))
 	}
 	if b.err != nil {
 		return -1
@@ -177,7 +177,7 @@ func defaultName(id QueryID) string { return "#" + strconv.Itoa(int(id)) }
 
 // LimitHeldBytes caps the bytes that all kept runs of a plan hold together.
 func (b *Builder) LimitHeldBytes(limit float64) {
-	b.fail(checkBudget(limit))
+	b.Fail(checkBudget(limit))
 	b.budget = &limit
 }
 
@@ -188,7 +188,11 @@ func (b *Builder) Err() error { return b.err }
 
 // Fail records an error for [Builder.Freeze] to return, unless there is one
 // already. It lets a function that adds to a builder report as its methods do.
-func (b *Builder) Fail(err error) { b.fail(err) }
+func (b *Builder) Fail(err error) {
+	if b.err == nil {
+		b.err = err
+	}
+}
 
 // Freeze validates what was added and returns it as a memo. The builder stays
 // usable, and later additions do not reach the memo.
@@ -239,12 +243,6 @@ func (b *Builder) checkComplete() error {
 		}
 	}
 	return nil
-}
-
-func (b *Builder) fail(err error) {
-	if b.err == nil {
-		b.err = err
-	}
 }
 
 func (b *Builder) describe(c *Candidate) string {

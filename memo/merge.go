@@ -19,7 +19,7 @@ import (
 // united group has the least of the keys.
 func (b *Builder) Merge(x, y GroupID) GroupID {
 	if err := cmp.Or(b.checkGroup(x), b.checkGroup(y)); err != nil {
-		b.fail(fmt.Errorf("cannot merge groups %d and %d: %w", x, y, err))
+		b.Fail(fmt.Errorf("cannot merge groups %d and %d: %w", x, y, err))
 	}
 	if b.err != nil {
 		return -1

@@ -15,7 +15,7 @@ func (b *Builder) Imply(tag string, implied ...string) {
 			continue
 		}
 		if r.delivered[tag] {
-			b.fail(fmt.Errorf("tag %q implies %q too late: a candidate with that tag was added already", tag, other))
+			b.Fail(fmt.Errorf("tag %q implies %q too late: a candidate with that tag was added already", tag, other))
 			return
 		}
 		if r.implies == nil {
