@@ -152,7 +152,8 @@ func TestWhatRulesWritesForThePublicCorpusPassesAndFailsOnceSpoilt(t *testing.T)
 				require.Empty(t, report.Mismatches, textOf(t, report))
 				same, effects, unchecked = same+report.Same, effects+len(report.Effects), unchecked+len(report.NotChecked)
 				// Each mistake runs every changed rule again, so the largest output is spared.
-				if ran := report.Same + len(report.Effects); ran > 0 && len(report.Effects) < 100 {
+				// So is a warm-up, whose new rules nothing reads yet.
+				if ran := report.Same + len(report.Effects); ran > 0 && len(report.Effects) < 100 && out != warming {
 					caught += assertMistakesFail(t, before, after)
 				}
 			}
