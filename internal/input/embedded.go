@@ -28,7 +28,7 @@ func (r *reader) readPacked(name string, v document.Value) {
 func (r *reader) readEmbedded(tree *document.File, err error) {
 	before := r.contents
 	if err == nil {
-		inner := reader{file: r.file, ctx: r.ctx, kinds: r.kinds, object: r.object, sign: r.sign}
+		inner := reader{file: r.file, ctx: r.ctx, kinds: r.kinds, object: r.object, keys: r.keys}
 		err = inner.readEach(tree.Roots())
 	}
 	if err != nil {

@@ -1,7 +1,6 @@
 package input
 
 import (
-	"cmp"
 	"context"
 
 	"github.com/planselect/planselect/internal/input/document"
@@ -25,8 +24,8 @@ type reader struct {
 	object document.Value
 	// parent is the nearest mapping around a value that a search found.
 	parent document.Value
-	// sign is the ruler that a key around the value names, if any.
-	sign rulefile.Ruler
+	// keys lead from the top of the file to that value.
+	keys []string
 	// ruleLists counts the lists of groups that were read, empty ones too.
 	ruleLists int
 }
@@ -71,13 +70,15 @@ func (r *reader) readValue(v document.Value, at place) error {
 			return k.read(r, v)
 		}
 	}
-	parent, sign := r.parent, r.sign
-	defer func() { r.parent, r.sign = parent, sign }()
+	parent, keys := r.parent, r.keys
+	defer func() { r.parent, r.keys = parent, keys }()
 	if v.IsMapping() {
 		r.parent = v
 	}
 	for key, child := range v.Entries() {
-		r.sign = cmp.Or(rulefile.RulerNamed(key), sign)
+		if v.IsMapping() {
+			r.keys = append(r.keys[:len(keys)], key)
+		}
 		if err := r.search([]document.Value{child}); err != nil {
 			return err
 		}

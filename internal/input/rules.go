@@ -21,7 +21,7 @@ func (r *reader) readGroups(parent document.Value) error {
 		return err
 	}
 	groups, err := rulefile.ReadGroups(parent.Get("groups"))
-	rulefile.Place(groups, r.object, r.sign, parent.Has("namespace"))
+	rulefile.Place(groups, rulefile.Surroundings{Object: r.object, Keys: r.keys, Namespaced: parent.Has("namespace")})
 	r.addGroups(parent, groups)
 	return err
 }
@@ -31,7 +31,7 @@ func (r *reader) readGroups(parent document.Value) error {
 func (r *reader) readGroup(v document.Value) error {
 	group, err := rulefile.ReadGroup(v)
 	groups := []rulefile.Group{group}
-	rulefile.Place(groups, r.object, r.sign, !r.parent.Has("groups"))
+	rulefile.Place(groups, rulefile.Surroundings{Object: r.object, Keys: r.keys, Namespaced: !r.parent.Has("groups")})
 	r.addGroups(v, groups)
 	return err
 }

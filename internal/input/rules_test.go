@@ -18,8 +18,7 @@ func TestAGroupKnowsItsRuler(t *testing.T) {
 	}
 	secondGroup := func(keys string) string { return "groups: [{name: a, rules: []}, {name: b, " + keys + "}]" }
 	for text, want := range map[string]rulefile.Ruler{
-		rule("A"):                 rulefile.Prometheus,
-		"values:\n  " + rule("A"): rulefile.Prometheus,
+		rule("A"): rulefile.Prometheus,
 		"kind: ConfigMap\ndata:\n  a.yaml: |\n    " + rule("A"):                                      rulefile.Prometheus,
 		"kind: ConfigMap\nmetadata: {labels: {loki_rule: ''}}\ndata:\n  a.yaml: |\n    " + rule("A"): rulefile.Loki,
 		object("monitoring.coreos.com/v1", "PrometheusRule"):                                         rulefile.Prometheus,
@@ -48,13 +47,20 @@ func TestANameAroundPlainRulesTellsTheirRuler(t *testing.T) {
 		return "kind: ConfigMap\nmetadata: {name: " + name + "}\ndata:\n  a.yaml: |\n    " + rule("A")
 	}
 	for text, want := range map[string]rulefile.Ruler{
-		"vmalert:\n  config:\n    " + rule("A"):                          rulefile.VMAlert,
-		"configs:\n  vmalert_rules:\n    content: |\n      " + rule("A"): rulefile.VMAlert,
-		"thanosRuler:\n  " + rule("A"):                                   rulefile.Thanos,
-		"thanosRuler: {enabled: false}\nrules:\n  " + rule("A"):          rulefile.Prometheus,
-		configMap("shop-victoria-metrics-alert-rules"):                   rulefile.VMAlert,
-		configMap("thanos-ruler-rules"):                                  rulefile.Thanos,
-		configMap("thanos-mixin"):                                        rulefile.Prometheus,
+		"vmalert:\n  config:\n    " + rule("A"):                                      rulefile.VMAlert,
+		"configs:\n  vmalert_rules:\n    content: |\n      " + rule("A"):             rulefile.VMAlert,
+		"thanosRuler:\n  " + rule("A"):                                               rulefile.Thanos,
+		"thanosRuler: {enabled: false}\nprometheusRule:\n  " + rule("A"):             rulefile.Prometheus,
+		"additionalPrometheusRulesMap:\n  shop:\n    " + rule("A"):                   rulefile.Prometheus,
+		"serverFiles:\n  alerting_rules.yml:\n    " + rule("A"):                      rulefile.Prometheus,
+		"mimir:\n  rules:\n    " + rule("A"):                                         rulefile.Mimir,
+		"server:\n  config:\n    alerts:\n      " + rule("A"):                        rulefile.UnknownRuler,
+		"ruler:\n  config: |\n    " + rule("A"):                                      rulefile.UnknownRuler,
+		"monitoring:\n  extra: [{name: g, rules: [{alert: A, expr: up}]}]":           rulefile.UnknownRuler,
+		"kind: PrometheusRule\nmetadata: {name: thanos-rule}\nspec:\n  " + rule("A"): rulefile.Prometheus,
+		configMap("shop-victoria-metrics-alert-rules"):                               rulefile.VMAlert,
+		configMap("thanos-ruler-rules"):                                              rulefile.Thanos,
+		configMap("thanos-mixin"):                                                    rulefile.Prometheus,
 	} {
 		in, err := loadText(t, text)
 		require.NoError(t, err, text)

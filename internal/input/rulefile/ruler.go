@@ -1,7 +1,6 @@
 package rulefile
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -38,61 +37,82 @@ var ownKeys = []struct {
 	{Mimir, []string{"source_tenants", "evaluation_delay", "align_evaluation_time_on_interval"}},
 }
 
-var separators = strings.NewReplacer("-", "", "_", "")
-
-// RulerNamed returns the ruler that a name speaks of, as "vmalert-rules" and
-// "thanosRuler" do. It knows only those whose files can pass for Prometheus's.
-func RulerNamed(name string) Ruler {
-	switch name = separators.Replace(strings.ToLower(name)); {
-	case strings.Contains(name, "vmalert"), strings.Contains(name, "victoriametricsalert"):
-		return VMAlert
-	case strings.Contains(name, "thanosrule"):
-		return Thanos
-	}
-	return UnknownRuler
+// Surroundings is where some groups were found.
+type Surroundings struct {
+	// Object is the Kubernetes object around them, which may be absent.
+	Object document.Value
+	// Keys lead from the top of the file to them.
+	Keys []string
+	// Namespaced is for Mimir's own layouts, which put groups under the name of a namespace.
+	Namespaced bool
 }
 
-// Place tells groups that stand together where they were found. The Kubernetes
-// object around them may be absent, and sign is the ruler that a key around them
-// names, if any. Namespaced is for Mimir's own layouts, which put groups under
-// the name of a namespace.
-func Place(groups []Group, object document.Value, sign Ruler, namespaced bool) {
-	ruler := objectRuler(object)
-	if ruler == Prometheus {
-		ruler = cmp.Or(sign, ruler)
+var separators = strings.NewReplacer("-", "", "_", "")
+
+// mention reports whether a key or the object's name holds one of some words,
+// as "vmalert-rules" and "thanosRuler" do.
+func (s Surroundings) mention(words ...string) bool {
+	names := s.Object.Get("metadata", "name").Text() + " " + strings.Join(s.Keys, " ")
+	names = separators.Replace(strings.ToLower(names))
+	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(names, word) })
+}
+
+// inSettings reports whether the groups lie within some other program's file, such
+// as a chart's values.
+func (s Surroundings) inSettings() bool {
+	return !s.Object.Exists() && (len(s.Keys) > 1 || len(s.Keys) == 1 && !s.Namespaced)
+}
+
+// rulerOf tells the ruler by the strongest sign.
+func (s Surroundings) rulerOf(groups []Group) Ruler {
+	if ruler, told := objectRuler(s.Object); told {
+		return ruler
 	}
-	if ruler == Prometheus {
-		// A ruler refuses a whole file for one foreign key, so one group speaks for all.
-		ruler = keysRuler(groups)
+	// A ruler refuses a whole file for one foreign key, so one group speaks for all.
+	switch byKeys := keysRuler(groups); {
+	case s.Object.Get("kind").Text() == "PrometheusRule": // its name tells what it watches
+		return byKeys
+	case s.mention("vmalert", "victoriametricsalert"):
+		return VMAlert
+	case s.mention("thanosrule"):
+		return Thanos
+	case byKeys != Prometheus:
+		return byKeys
+	// The second word is where Prometheus's own chart takes its rules.
+	case s.inSettings() && !s.mention("prometheus", "serverfiles", "mimir"):
+		return UnknownRuler
+	case s.Namespaced || s.inSettings() && s.mention("mimir"):
+		return Mimir
 	}
-	if ruler == Prometheus && namespaced {
-		ruler = Mimir
-	}
+	return Prometheus
+}
+
+// Place tells groups that stand together where they were found.
+func Place(groups []Group, s Surroundings) {
+	ruler := s.rulerOf(groups)
 	for i := range groups {
 		g := &groups[i]
-		g.Ruler, g.Namespace = ruler, object.Get("metadata", "namespace").Text()
+		g.Ruler, g.Namespace = ruler, s.Object.Get("metadata", "namespace").Text()
 		if ruler == Loki {
 			g.setOtherLanguage("a rule for Loki, in LogQL")
 		}
 	}
 }
 
-// objectRuler returns Prometheus where the object leaves the ruler to the keys.
-func objectRuler(object document.Value) Ruler {
+// objectRuler reports false where the object leaves the ruler to other signs.
+func objectRuler(object document.Value) (ruler Ruler, told bool) {
 	api, _, _ := strings.Cut(object.Get("apiVersion").Text(), "/")
 	kind := object.Get("kind").Text()
 	switch {
 	// The label is the one by which Loki's chart finds its rules.
 	case api == "loki.grafana.com" || object.Get("metadata", "labels").Has("loki_rule"):
-		return Loki
+		return Loki, true
 	case kind == "VMRule":
-		return VMAlert
-	case kind == "PrometheusRule" && (api == "monitoring.coreos.com" || api == ""):
-		return Prometheus
-	case !object.Exists() || kind == "ConfigMap" || kind == "Secret":
-		return cmp.Or(RulerNamed(object.Get("metadata", "name").Text()), Prometheus)
+		return VMAlert, true
+	case kind == "PrometheusRule":
+		return UnknownRuler, api != "monitoring.coreos.com" && api != ""
 	}
-	return UnknownRuler
+	return UnknownRuler, object.Exists() && kind != "ConfigMap" && kind != "Secret"
 }
 
 func keysRuler(groups []Group) Ruler {
