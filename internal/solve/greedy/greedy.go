@@ -109,10 +109,12 @@ const allPlanned, interrupted = -1, -2
 func (p *Planner) insertAll(ctx context.Context, order []int, pol policy) int {
 	const uninterrupted = 100_000
 	for position, i := range order {
-		if p.work > uninterrupted && ctx.Err() != nil {
+		switch r := &p.g.Roots[i]; {
+		case p.isOpen[r.Node]:
+			// This takes no work, so a whole plan found just in time is kept.
+		case p.work > uninterrupted && ctx.Err() != nil:
 			return interrupted
-		}
-		if r := &p.g.Roots[i]; !p.isOpen[r.Node] && !p.insert(r, pol) {
+		case !p.insert(r, pol):
 			return position
 		}
 	}
