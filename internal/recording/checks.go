@@ -211,13 +211,15 @@ func checkInterval(r *round, x *read) doubt {
 	return doubt{}
 }
 
-func checkDelayedOperand(_ *round, x *read) doubt {
+func checkDelayedOperand(r *round, x *read) doubt {
 	var forbidden term.Use
 	switch {
 	case x.kind == acrossGroups, x.kind == charted:
 		forbidden = term.Paired
 	case x.kind == slowed, x.stage != nil && x.stage.subquery:
 		// A long window moves too little in one interval to part from a condition beside it.
+		forbidden = term.Combined
+	case x.stage != nil && r.meetsFresherValue(x.stage):
 		forbidden = term.Combined
 	}
 	if x.site.place.Has(forbidden) {

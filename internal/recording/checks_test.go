@@ -74,6 +74,7 @@ func heldCases() map[string][]holdCase {
 		"delayed-operand": {
 			across("interval: 1m", "y = sum(b) / "+sum), across("interval: 1m", "y = "+sum, "A = b and on () y"),
 			stage("A = " + sum + " / avg_over_time(" + sum + "[1d:5m]) > 1.25"),
+			stage("x = " + sum + " / " + long), stage("x = abs(" + long + ") / (sum(rate(b[5m])) + 1)"), stage("x = max(a) / max(max_over_time(a[1d]))"),
 			across("interval: 1m", "A = time() - "+sum+" > 90"),
 			{Options{SlowFrom: time.Hour, MaxNewSeries: 10}, []string{fileOf("y = "+long, "z = y / sum(b)"), measured}},
 		},

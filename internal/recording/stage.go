@@ -96,6 +96,28 @@ func (r *round) findStages(x *expression) {
 	markCancelling(x)
 }
 
+// meetsFresherValue reports whether an estimate may be in arithmetic with an exact
+// value that moves with it: a short window, or its own metric. The result could
+// then be one that the old rule never had, as when a rate that has just risen is
+// divided by a mean that has not.
+func (r *round) meetsFresherValue(st *stage) bool {
+	if x := st.site.in; x.root.place.Has(term.Combined) && effect.IsAdded(r.nameOf(x)) {
+		// A shared window is still a part of its readers, whose operands are not in view.
+		return true
+	}
+	metric := st.short.view.Source.Metric()
+	isFresher := func(source *term.Term) bool {
+		exact := source.Range() < r.StageFrom && !isStagedRead(source)
+		return exact && (source.Range() > 0 || source.Metric() == metric)
+	}
+	for s := st.site.parent; s != nil; s = s.parent {
+		if s.Is("+", "-", "*", "/", "%", "^", "atan2") && slices.ContainsFunc(slices.Collect(s.Sources()), isFresher) {
+			return true
+		}
+	}
+	return false
+}
+
 // stageOf returns nil if a long window has no estimate.
 func (r *round) stageOf(call *site) *stage {
 	long := call.Args[len(call.Args)-1]

@@ -92,6 +92,18 @@ func TestARuleIsStagedWholeOrNotAtAll(t *testing.T) {
 	require.Len(t, report.Changes, 1)
 }
 
+func TestAnEstimateMeetsNoShortWindowEvenIfItIsShared(t *testing.T) {
+	shared := fileOf("x = sum(rate(a[5m])) / sum(rate(a[1d]))", "y = sum(rate(a[30m])) / sum(rate(a[1d]))", "z = sum(rate(a[10m])) / sum(rate(a[1d]))")
+	out, report := plan(t, staging(), shared, measured)
+	require.Len(t, report.Changes, 3)
+	require.NotContains(t, out, "approximate")
+
+	for _, harmless := range []string{"x = sum(rate(a[1d])) / sum(b)", "A = sum(rate(a[1d])) > 5 and sum(rate(a[5m])) > 5"} {
+		out, _ = plan(t, staging(), fileOf(harmless), measured)
+		require.Contains(t, out, "approximate", harmless)
+	}
+}
+
 func TestTheClockIsDroppedWhereItCancels(t *testing.T) {
 	for expr, needsClock := range map[string]bool{
 		"sum(rate(a[1d])) / sum(rate(b[1d]))":                                     false,
