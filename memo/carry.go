@@ -25,8 +25,6 @@ func (m *Memo) Label(plan Plan) Plan {
 	return plan
 }
 
-func (m *Memo) hasCandidate(id CandidateID) bool { return id >= 0 && int(id) < len(m.candidates) }
-
 // Carry returns as a plan of m what still fits of a labelled plan of another
 // memo. It reads only Queries, Roots, and each run's Key and Inputs.
 //

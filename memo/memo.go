@@ -42,6 +42,8 @@ func (m *Memo) NumGroups() int { return len(m.groups) }
 // NumCandidates returns the number of candidates.
 func (m *Memo) NumCandidates() int { return len(m.candidates) }
 
+func (m *Memo) hasCandidate(id CandidateID) bool { return id >= 0 && int(id) < len(m.candidates) }
+
 // NumQueries returns the number of queries.
 func (m *Memo) NumQueries() int { return len(m.queries) }
 

@@ -61,7 +61,7 @@ func (m *Memo) withChanged(ids []CandidateID, change func(*Candidate)) (*Memo, e
 	variant := *m
 	variant.candidates = slices.Clone(m.candidates)
 	for _, id := range ids {
-		if id < 0 || int(id) >= len(m.candidates) {
+		if !m.hasCandidate(id) {
 			return nil, fmt.Errorf("unknown candidate %d: the memo has %d", id, len(m.candidates))
 		}
 		c := *m.candidates[id]
