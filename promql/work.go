@@ -45,7 +45,7 @@ func floatOperations(times opcost.Engine, n *node, vectors []*node) float64 {
 		return in.Series * aggregateRow(times, e.Grouping, 2)
 	case e.Kind == normal.Aggregation:
 		return in.Series * aggregateRow(times, e.Grouping, 1)
-	case e.Is(normal.Call, "sort", "sort_desc", "sort_by_label", "sort_by_label_desc"):
+	case e.Sorts():
 		return in.Series * sortRow(in.Series)
 	case e.Is(normal.Call, "histogram_quantile", "histogram_quantiles", "histogram_fraction", "label_replace", "label_join"):
 		return in.Series * times.RelabelRow

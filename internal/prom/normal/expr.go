@@ -133,10 +133,13 @@ func (e *Expr) PicksRows() bool {
 	return e.Is(Aggregation, "topk", "bottomk", "limitk", "limit_ratio")
 }
 
-// KeepsValues reports whether a function only sorts or relabels its input.
-func (e *Expr) KeepsValues() bool {
-	return e.Is(Call, "label_replace", "label_join", "sort", "sort_desc", "sort_by_label", "sort_by_label_desc")
+// Sorts reports whether a function only sorts its input.
+func (e *Expr) Sorts() bool {
+	return e.Is(Call, "sort", "sort_desc", "sort_by_label", "sort_by_label_desc")
 }
+
+// KeepsValues reports whether a function only sorts or relabels its input.
+func (e *Expr) KeepsValues() bool { return e.Sorts() || e.Is(Call, "label_replace", "label_join") }
 
 // Aggregate returns an aggregation that takes no parameter, such as a sum.
 func Aggregate(op string, g Grouping, input *Expr) *Expr {

@@ -145,7 +145,7 @@ func (t *Term) Trails() bool {
 // IsSorted reports whether an instant query may get the term's series in an order
 // that means something. Recording loses it.
 func (t *Term) IsSorted() bool {
-	sorts := t.Is("sort", "sort_desc", "sort_by_label", "sort_by_label_desc", "topk", "bottomk")
+	sorts := t.Normal.Sorts() || t.Is("topk", "bottomk")
 	return sorts || !t.MergesRows() && slices.ContainsFunc(t.SeriesArgs(), (*Term).IsSorted)
 }
 
