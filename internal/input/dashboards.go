@@ -32,7 +32,9 @@ func hasAlertingGroups(v document.Value) bool {
 	return slices.ContainsFunc(v.Get("groups").Items(), dashboard.IsAlerting)
 }
 
-func (r *reader) readAlertingGroups(v document.Value) error { return r.search(v.Get("groups").Items()) }
+func (r *reader) readAlertingGroups(v document.Value) error {
+	return r.search(v.Get("groups").Items()...)
+}
 
 func (r *reader) readAlerting(v document.Value) error {
 	d, err := dashboard.ReadAlerting(v)

@@ -34,7 +34,7 @@ func (r *reader) readObject(v document.Value) error {
 	}
 	// An annotation of kubectl's holds a copy of the whole object.
 	metadata := v.Get("metadata")
-	return r.search(slices.DeleteFunc(v.Children(), func(child document.Value) bool { return child == metadata }))
+	return r.search(slices.DeleteFunc(v.Children(), func(child document.Value) bool { return child == metadata })...)
 }
 
 func (r *reader) readConfigMap(v document.Value) error {

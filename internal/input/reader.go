@@ -79,7 +79,7 @@ func (r *reader) readValue(v document.Value, at place) error {
 		if v.IsMapping() {
 			r.keys = append(r.keys[:len(keys)], key)
 		}
-		if err := r.search([]document.Value{child}); err != nil {
+		if err := r.search(child); err != nil {
 			return err
 		}
 	}
@@ -87,7 +87,7 @@ func (r *reader) readValue(v document.Value, at place) error {
 }
 
 // search reads whatever the values hold, in themselves or as a file in a string.
-func (r *reader) search(values []document.Value) error {
+func (r *reader) search(values ...document.Value) error {
 	for _, v := range values {
 		if v.IsScalar() {
 			r.readString("", v)
