@@ -105,17 +105,28 @@ func (r *round) meetsFresherValue(st *stage) bool {
 		// A shared window is still a part of its readers, whose operands are not in view.
 		return true
 	}
-	metric := st.short.view.Source.Metric()
-	isFresher := func(source *term.Term) bool {
-		exact := source.Range() < r.StageFrom && !isStagedRead(source)
-		return exact && (source.Range() > 0 || source.Metric() == metric)
+	arithmetic := st.site.outermostArithmetic()
+	if arithmetic == nil {
+		return false
 	}
-	for s := st.site.parent; s != nil; s = s.parent {
-		if s.Is("+", "-", "*", "/", "%", "^", "atan2") && slices.ContainsFunc(slices.Collect(s.Sources()), isFresher) {
+	for source := range arithmetic.Sources() {
+		exact := source.Range() < r.StageFrom && !isStagedRead(source)
+		if exact && (source.Range() > 0 || source.Metric() == st.short.view.Source.Metric()) {
 			return true
 		}
 	}
 	return false
+}
+
+// outermostArithmetic returns the highest arithmetic operator above a site, or nil.
+func (s *site) outermostArithmetic() *site {
+	var highest *site
+	for above := s.parent; above != nil; above = above.parent {
+		if above.Is("+", "-", "*", "/", "%", "^", "atan2") {
+			highest = above
+		}
+	}
+	return highest
 }
 
 // stageOf returns nil if a long window has no estimate.
